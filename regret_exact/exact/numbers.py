@@ -5,15 +5,27 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from sympy import Expr
+    from sympy import Expr, Symbol
+    from typing_extensions import TypeIs
 
     from regret_exact.exact.enclosure import Enclosure
 
 Number: TypeAlias = "Fraction | Expr"
-Value: TypeAlias = "Fraction | Expr | Enclosure"
+"""Known exactly: a fraction, or an expression in the problem's symbols."""
+Value: TypeAlias = "Number | Enclosure"
+"""What an answer is: known exactly, or certified to lie between two fractions."""
+_Kind = TypeVar("_Kind", "Number", "Value")
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+"""Of 64 bits; or, where a comment says so, Python's own because those could overflow."""
+Mask: TypeAlias = NDArray[np.bool]
 
 
 class Written(Fraction):
@@ -34,7 +46,7 @@ class Written(Fraction):
         written.rounding = rounding or Fraction(bool(places), 2 * 10 ** (places or 0))
         return written
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Written.of, (Fraction(self), self.text, self.places, self.rounding)
 
     def __copy__(self) -> Written:
@@ -52,12 +64,23 @@ def rounding(number: object) -> Fraction:
     return number.rounding if isinstance(number, Written) else Fraction(0)
 
 
-def is_symbolic(value: object) -> bool:
+def is_symbolic(value: object) -> TypeIs[Expr]:
     """Whether this is a SymPy object. Numeric work never pays for importing SymPy."""
     return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
 
 
-def tidy(value: Any) -> Any:
+def symbols_in(*values: object) -> dict[str, Symbol]:
+    """The symbols of any of these, by name and in alphabetical order."""
+    found = {
+        x
+        for value in values
+        if is_symbolic(value)
+        for x in value.atoms(sys.modules["sympy"].Symbol)
+    }
+    return {symbol.name: symbol for symbol in sorted(found, key=str)}
+
+
+def tidy(value: _Kind | int) -> _Kind:
     """The normal form, in which equal numbers compare equal: a fraction or an expanded sum."""
     if isinstance(value, int):
         return Fraction(value)
@@ -67,6 +90,6 @@ def tidy(value: Any) -> Any:
     return Fraction(int(expanded.p), int(expanded.q)) if expanded.is_Rational else expanded
 
 
-def total(terms: Iterable[Any]) -> Any:
+def total(terms: Iterable[_Kind | int]) -> _Kind:
     """A sum in normal form."""
     return tidy(sum(terms))

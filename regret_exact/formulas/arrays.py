@@ -15,8 +15,9 @@ import numpy as np
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import Undefined
-from regret_exact.formulas.exactly import Result, exact_value
-from regret_exact.formulas.floats import Floats, Intervals
+from regret_exact.exact.numbers import Floats
+from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.formulas.exactly import Scalar, exact_value
 from regret_exact.formulas.intervals import bounds
 from regret_exact.formulas.ratios import Integers, OnRatios, Ratios
 from regret_exact.formulas.reading import Scope, is_condition, meaning
@@ -44,12 +45,12 @@ def settled(
 
 def cases(
     formula: Formula, scope: Scope, arms: Sequence[str] = (), size: int | None = None
-) -> tuple[list[Result | None], Integers]:
+) -> tuple[list[Scalar | None], Integers]:
     """Exact values, with None for undefined, and each entry's index into them. Some may repeat."""
     if not is_condition(formula):
         return _cases(formula, scope, arms, size)
     case = np.fmin(settled(formula, scope, arms, size).lower, 2).astype(np.int64)
-    truths: list[Result | None] = [Fraction(0), Fraction(1), None]
+    truths: list[Scalar | None] = [Fraction(0), Fraction(1), None]
     return truths[: case.max(initial=1) + 1], case
 
 
@@ -80,9 +81,9 @@ def at(scope: Scope, entries: Integers | slice | int) -> Scope:
 
 def _cases(
     formula: Formula, scope: Scope, arms: Sequence[str], size: int | None
-) -> tuple[list[Result | None], Integers]:
+) -> tuple[list[Scalar | None], Integers]:
     case, examples, known = _distinct(formula, scope, arms, size)
-    values: list[Result | None] = []
+    values: list[Scalar | None] = []
     for entry, above, below in zip(examples.tolist(), *known):
         checkpoint()
         try:

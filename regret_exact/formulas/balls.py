@@ -8,10 +8,10 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from regret_exact.exact.enclosure import BITS, Enclosure, ball_of
+from regret_exact.exact.reals.irrational import Irrational, to_ball
 from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.functions import Function
 from regret_exact.formulas.reading import Reading, Scope
-from regret_exact.formulas.reals import Irrational, to_ball
 from regret_exact.formulas.tree import Formula
 
 

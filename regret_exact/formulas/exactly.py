@@ -15,18 +15,20 @@ from regret_exact.exact.errors import InputError, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.numbers import Number, is_symbolic, tidy, total
 from regret_exact.exact.polynomial_input import SHAPE, symbol
-from regret_exact.formulas import reals
-from regret_exact.formulas.floats import Intervals
+from regret_exact.exact.reals import irrational
+from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.reals.irrational import Irrational
 from regret_exact.formulas.functions import ARITHMETIC, Function
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import Reading, Scope
-from regret_exact.formulas.reals import Irrational
 from regret_exact.formulas.tree import RELATIONS, Call, Formula, Name
 
 if TYPE_CHECKING:
     from sympy import Expr
 
-Result: TypeAlias = "Fraction | Irrational | Enclosure | Expr"
+Scalar: TypeAlias = "Fraction | Irrational | Enclosure | Expr"
+"""One value of a formula."""
+Result: TypeAlias = Scalar
 
 MAX_BITS = 1 << 22
 MAX_SYMBOLIC_POWER = 10_000
@@ -35,11 +37,11 @@ _NOT_A_POLYNOMIAL = re.compile(r"[^\W\d]\w*\s+\w|\d\s+[^\W\d_]{2}|[^\w\s.%+*/^()
 """Prose, a number with its unit, or a sign that no polynomial has."""
 
 
-class Exactly(Reading[Result]):
-    def constant(self, value: Any) -> Result:
+class Exactly(Reading[Scalar]):
+    def constant(self, value: Any) -> Scalar:
         return Fraction(int(value)) if isinstance(value, int | np.integer | np.bool) else value
 
-    def apply(self, function: Function, arguments: Sequence[Result]) -> Result:
+    def apply(self, function: Function, arguments: Sequence[Scalar]) -> Scalar:
         if all(isinstance(x, Fraction | Irrational) for x in arguments):
             _check_size(arguments)
             return self.constant(function.exact(*arguments))
@@ -48,12 +50,12 @@ class Exactly(Reading[Result]):
         return self.constant(_with_enclosures(function, [enclosed(x) for x in arguments]))
 
     def choose(
-        self, condition: Result, then: Callable[[], Result], otherwise: Callable[[], Result]
-    ) -> Result:
+        self, condition: Scalar, then: Callable[[], Scalar], otherwise: Callable[[], Scalar]
+    ) -> Scalar:
         return then() if condition else otherwise()
 
 
-def exact_value(formula: Formula, scope: Scope = None, arms: Sequence[str] = ()) -> Result:
+def exact_value(formula: Formula, scope: Scope = None, arms: Sequence[str] = ()) -> Scalar:
     """The value, with conditions as 0 and 1. It is an enclosure only if the scope gives one.
 
     Raises `Undefined` or `Undecided`. A SymPy expression comes back as built, not multiplied out.
@@ -61,7 +63,7 @@ def exact_value(formula: Formula, scope: Scope = None, arms: Sequence[str] = ())
     return Exactly(scope, arms).read(formula)
 
 
-def enclosed(value: Result, bits: int = BITS) -> Enclosure:
+def enclosed(value: Scalar, bits: int = BITS) -> Enclosure:
     return value.enclosure(bits) if isinstance(value, Irrational) else Enclosure.of(value)
 
 
@@ -106,7 +108,7 @@ def probability_vector(values: object, what: str) -> tuple[Number, ...]:
     return vector
 
 
-def _check_size(arguments: Sequence[Result]) -> None:
+def _check_size(arguments: Sequence[Scalar]) -> None:
     """Many powers that are each within their limit must not multiply to beyond all limits."""
     bits = sum(
         x.numerator.bit_length() + x.denominator.bit_length()
@@ -117,7 +119,7 @@ def _check_size(arguments: Sequence[Result]) -> None:
         raise InputError(f"These numbers are too large: the limit is {MAX_BITS:,} bits.")
 
 
-def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Result | bool:
+def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scalar | bool:
     if all(not x.width for x in arguments):
         value = function.exact(*(x.lower for x in arguments))
         return value if isinstance(value, bool) else enclosed(value)
@@ -142,14 +144,14 @@ def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Resu
     raise Undecided(f"The enclosures {shown} leave open {doubt}.")
 
 
-def _with_symbols(function: Function, arguments: Sequence[Result]) -> Result | bool:
+def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | bool:
     import sympy
 
     from regret_exact.exact.ring import lowest_terms
 
     if any(isinstance(x, Enclosure) for x in arguments):
         raise InputError("Enclosures cannot hold symbols. Give numbers in their place.")
-    parts = list(map(reals.to_sympy, arguments))
+    parts = list(map(irrational.to_sympy, arguments))
     if function.name in RELATIONS:
         if not isinstance(gap := lowest_terms(parts[0] - parts[1]), Fraction):
             raise Undecided("This depends on the symbols. Give numbers in their place.")
@@ -162,7 +164,7 @@ def _with_symbols(function: Function, arguments: Sequence[Result]) -> Result | b
         if abs(exponent) > MAX_SYMBOLIC_POWER:
             raise InputError(f"This exponent is beyond {MAX_SYMBOLIC_POWER:,}.")
         # SymPy raises a numeric factor at once, so that is held to the limit on powers.
-        reals.power(abs(tidy(parts[0].as_coeff_Mul()[0])), Fraction(abs(int(exponent))))
+        irrational.power(abs(tidy(parts[0].as_coeff_Mul()[0])), Fraction(abs(int(exponent))))
     operation = function.symbolic
     result = (getattr(sympy, operation) if isinstance(operation, str) else operation)(*parts)
     return tidy(result) if result.is_Rational else result

@@ -16,9 +16,9 @@ from gmpy2 import comb
 
 from regret_exact.exact.errors import TooLong, Undefined
 from regret_exact.exact.ordering import compare
-from regret_exact.formulas import elementary, floats, inverses, reals
-from regret_exact.formulas.floats import Intervals, endwise
-from regret_exact.formulas.reals import Exact
+from regret_exact.exact.reals import elementary, intervals, inverses, irrational
+from regret_exact.exact.reals.intervals import Intervals, endwise
+from regret_exact.exact.reals.irrational import Exact
 from regret_exact.formulas.tree import RELATIONS
 
 ANY = "..."
@@ -61,7 +61,7 @@ def _add(*terms: Any) -> Any:
 
 
 def _exact_sum(*terms: Exact) -> Exact:
-    return reals.add(*terms) if len(terms) > 2 else _add(*terms)
+    return irrational.add(*terms) if len(terms) > 2 else _add(*terms)
 
 
 def _subtract(first: Any, second: Any = None) -> Any:
@@ -83,8 +83,8 @@ def _binomial(n: Exact, k: Exact) -> Fraction:
         raise Undefined("binomial(n, k) needs whole numbers, with n of 0 or more.")
     if not 0 <= k <= n:
         return Fraction(0)
-    if min(n, min(k, n - k) * int(n).bit_length()) > reals.MAX_POWER_BITS:
-        raise TooLong(f"This is too large: the limit is {reals.MAX_POWER_BITS:,} bits.")
+    if min(n, min(k, n - k) * int(n).bit_length()) > irrational.MAX_POWER_BITS:
+        raise TooLong(f"This is too large: the limit is {irrational.MAX_POWER_BITS:,} bits.")
     return Fraction(int(comb(int(n), int(min(k, n - k)))))
 
 
@@ -128,36 +128,41 @@ _TABLE: list[Function | Definition] = [
     Function("-", "a, [b]", _subtract, _subtract, _subtract, symbolic=_subtract),
     Function("*", ANY, _multiply, _multiply, _multiply, symbolic="Mul"),
     Function("/", "a, b", _divide, operator.truediv, operator.truediv, symbolic=operator.truediv),
-    Function("^", "a, b", reals.power, operator.pow, elementary.power, symbolic="Pow"),
-    _relation("<", operator.lt, floats.less, "<"),
-    _relation("<=", operator.le, floats.at_most, r"\le"),
-    _relation("=", operator.eq, floats.equal, "="),
-    _relation(">=", operator.ge, lambda a, b: floats.at_most(b, a), r"\ge"),
-    _relation(">", operator.gt, lambda a, b: floats.less(b, a), ">"),
-    _relation("!=", operator.ne, floats.unequal, r"\ne"),
+    Function("^", "a, b", irrational.power, operator.pow, elementary.power, symbolic="Pow"),
+    _relation("<", operator.lt, intervals.less, "<"),
+    _relation("<=", operator.le, intervals.at_most, r"\le"),
+    _relation("=", operator.eq, intervals.equal, "="),
+    _relation(">=", operator.ge, lambda a, b: intervals.at_most(b, a), r"\ge"),
+    _relation(">", operator.gt, lambda a, b: intervals.less(b, a), ">"),
+    _relation("!=", operator.ne, intervals.unequal, r"\ne"),
     Function(
-        "pi", "", partial(reals.atom, arb.pi), arb.pi, lambda: Intervals(pi, pi + 2**-51), r"\pi"
+        "pi",
+        "",
+        partial(irrational.atom, arb.pi),
+        arb.pi,
+        lambda: Intervals(pi, pi + 2**-51),
+        r"\pi",
     ),
     Function(
         "sqrt",
         "x",
-        lambda x: reals.power(x, Fraction(1, 2)),
+        lambda x: irrational.power(x, Fraction(1, 2)),
         arb.sqrt,
-        floats.sqrt,
+        intervals.sqrt,
         r"\sqrt{#1}",
         "sqrt",
     ),
-    Function("exp", "x", reals.exp, arb.exp, elementary.exp, r"\exp(#1)", "exp"),
-    Function("ln", "x", reals.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
-    Function("log", "x", reals.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
+    Function("exp", "x", irrational.exp, arb.exp, elementary.exp, r"\exp(#1)", "exp"),
+    Function("ln", "x", irrational.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
+    Function("log", "x", irrational.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
     Definition("log2", "x", "ln(x)/ln(2)", r"\log_2(#1)", "a number above 0"),
-    Function("abs", "x", lambda x: x * reals.sign(x), abs, elementary.size, "|#1|", "Abs"),
+    Function("abs", "x", lambda x: x * irrational.sign(x), abs, elementary.size, "|#1|", "Abs"),
     _extreme("min", min, arb.min, np.minimum),
     _extreme("max", max, arb.max, np.maximum),
     Function(
         "floor",
         "x",
-        reals.rounded_down,
+        irrational.rounded_down,
         arb.floor,
         partial(endwise, np.floor),
         r"\lfloor #1\rfloor",

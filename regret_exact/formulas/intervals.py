@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regret_exact.exact.errors import InputError
-from regret_exact.formulas.floats import Intervals, Operand, where
+from regret_exact.exact.reals.intervals import Intervals, Operand, where
 from regret_exact.formulas.functions import RATIONAL, Function
 from regret_exact.formulas.reading import Reading, Scope
 from regret_exact.formulas.tree import Formula

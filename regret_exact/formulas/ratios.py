@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from regret_exact.formulas import floats
-from regret_exact.formulas.floats import WHOLE_LIMIT, Intervals
+from regret_exact.exact.reals import intervals
+from regret_exact.exact.reals.intervals import WHOLE_LIMIT, Intervals
 from regret_exact.formulas.functions import Function
 from regret_exact.formulas.reading import Reading
 from regret_exact.formulas.tree import RELATIONS
@@ -79,7 +79,7 @@ class OnRatios(Reading[Ratios]):
             return then() if condition.above[0] else otherwise()
         parts = [condition, then(), otherwise()]
         chosen = _where(condition.above != 0, parts[1], parts[2], condition.below != 0)
-        return _completed(chosen, lambda: floats.where(*(x.bounds for x in parts)), parts)
+        return _completed(chosen, lambda: intervals.where(*(x.bounds for x in parts)), parts)
 
 
 def _completed(exact: Ratios, bounds: Callable[[], Intervals], parts: Sequence[Ratios]) -> Ratios:
@@ -88,7 +88,7 @@ def _completed(exact: Ratios, bounds: Callable[[], Intervals], parts: Sequence[R
         return exact
     ends, known = bounds(), exact.below != 0
     if np.any(known):
-        ends = floats.endwise(partial(np.where, known), exact.bounds, ends)
+        ends = intervals.endwise(partial(np.where, known), exact.bounds, ends)
     x = ends.lower
     whole = ~known & (x == ends.upper) & (x == np.rint(x)) & (abs(x) < WHOLE_LIMIT)
     above = np.where(whole, np.where(whole, x, 0).astype(np.int64), exact.above)
@@ -160,7 +160,7 @@ def _as_floats(integers: Integers) -> Intervals:
     if integers.dtype != object:
         return Intervals.of(integers)
     nearest = integers.astype(float)
-    return floats.outward(lambda: (nearest, nearest), False)
+    return intervals.outward(lambda: (nearest, nearest), False)
 
 
 _UNKNOWN = _ratios(0, 0)

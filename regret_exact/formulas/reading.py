@@ -8,7 +8,13 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from regret_exact.exact.errors import InputError, Undefined, quoted, suggestion
+from regret_exact.exact.numbers import Value
+from regret_exact.exact.ordering import Real
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.functions import ANY, FUNCTIONS, RATIONAL, Definition, Function
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import (
@@ -24,7 +30,9 @@ from regret_exact.formulas.tree import (
 )
 
 V = TypeVar("V")
-Scope: TypeAlias = Mapping[str, Any] | Callable[[Name | Call], Any] | None
+Meaning: TypeAlias = "Formula | Value | Real | float | Intervals | NDArray[np.generic]"
+"""What a name can stand for. Floats and arrays are only for the readings on arrays."""
+Scope: TypeAlias = "Mapping[str, Meaning | None] | Callable[[Name | Call], Meaning | None] | None"
 """The caller's own names: a mapping, or a function that is asked about each name and each call that
 is not built in, and answers None if it does not know. A formula as an answer is read in its place.
 """

@@ -12,12 +12,13 @@ from scipy import special
 from regret_exact import Enclosure, InputError
 from regret_exact.exact.errors import Undecided, Undefined
 from regret_exact.exact.ordering import compare
-from regret_exact.formulas import inverses
+from regret_exact.exact.reals import inverses
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.balls import ball, enclose
 from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.functions import FUNCTIONS
 from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.intervals import Intervals, bounds
+from regret_exact.formulas.intervals import bounds
 from regret_exact.formulas.tree import Call, Name, arm_of, call
 
 mp = mpmath.mp.clone()

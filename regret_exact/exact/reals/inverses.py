@@ -10,11 +10,12 @@ import numpy as np
 from flint import arb, ctx, fmpq_poly
 
 from regret_exact.exact.errors import Undefined
+from regret_exact.exact.numbers import Floats
 from regret_exact.exact.ordering import compare
-from regret_exact.formulas import elementary, reals
-from regret_exact.formulas.algebraic import MAX_TIE_DEGREE, Root, to_flint
-from regret_exact.formulas.floats import Floats, Intervals
-from regret_exact.formulas.reals import Exact, atom, sign
+from regret_exact.exact.reals import elementary, irrational
+from regret_exact.exact.reals.algebraic import MAX_TIE_DEGREE, Root, to_flint
+from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.reals.irrational import Exact, atom, sign
 
 ONE, HALF = Fraction(1), Fraction(1, 2)
 _NEAR = 2.0**-34
@@ -30,7 +31,9 @@ def kl_upper(mean: Exact, level: Exact) -> Exact:
         raise Undefined("kl_upper needs a mean between 0 and 1, and a level of 0 or more.")
     if not sign(level) or not compare(mean, ONE):
         return mean
-    return 1 - (atom(_kl_rest, mean, level, root=_kl_root) if sign(mean) else reals.exp(-level))
+    return 1 - (
+        atom(_kl_rest, mean, level, root=_kl_root) if sign(mean) else irrational.exp(-level)
+    )
 
 
 def kl_upper_ball(mean: arb, level: arb) -> arb:
@@ -91,7 +94,7 @@ def _kl_root(mean: Exact, level: Exact) -> Root | None:
     degree = lcm(mean.denominator, *(factor.denominator for _, factor in level.terms))
     if degree * (1 + level.enclosure(20).upper / 10) > MAX_TIE_DEGREE:
         return None
-    if not isinstance(shrink := reals.exp(-level * degree), Fraction):
+    if not isinstance(shrink := irrational.exp(-level * degree), Fraction):
         return None
     wins = int(mean * degree)
     shape = fmpq_poly([1, -1]) ** wins * fmpq_poly([0, 1]) ** (degree - wins)
@@ -107,7 +110,7 @@ def beta_quantile(level: Exact, a: Exact, b: Exact) -> Exact:
     if not sign(level) or not compare(level, ONE) or (level == HALF and a == b):
         return level
     if b == 1:
-        return reals.power(level, 1 / a)
+        return irrational.power(level, 1 / a)
     if a == 1 or (compare(a, b) or compare(level, HALF)) > 0:
         return 1 - beta_quantile(1 - level, b, a) if a == 1 else 1 - _beta_atom(1 - level, b, a)
     return _beta_atom(level, a, b)
