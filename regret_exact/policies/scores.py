@@ -12,7 +12,7 @@ import numpy as np
 from regret_exact.exact.arrays import ragged_range
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.ordering import Score, compare
-from regret_exact.formulas.intervals import Intervals
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.model.lattice import Array, Layer
 from regret_exact.policies.decisions import Stretches, patterns
 
