@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import exp, log
-from typing import Any
 
 import numpy as np
 
@@ -36,17 +35,16 @@ ADVICE = "analyze merges paths and reaches much further."
 class Node:
     """A history that has positive probability."""
 
+    bandit: Bandit = field(repr=False)
     history: History
     probability: Value
     """A symbolic one is left as the product along the path."""
-    arm_probabilities: Probabilities
+    arm_probabilities: Probabilities = ()
     """The policy's next choice; empty at a leaf."""
 
-
-@dataclass(frozen=True)
-class Leaf:
-    path: Path
-    probability: Value
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.bandit, [arm for arm, _ in self.history], [y for _, y in self.history])
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,13 +57,11 @@ class Tree:
     _budget: Budget = field(default_factory=Budget, compare=False)
     _region: Region = field(default_factory=Region, compare=False)
 
-    @cached_property
-    def leaves(self) -> tuple[Leaf, ...]:
-        with self._budget.enforced(ADVICE):
-            nodes = checked(self.levels[-1])
-            return tuple(Leaf(self._path(node), node.probability) for node in nodes)
+    @property
+    def leaves(self) -> tuple[Node, ...]:
+        return self.levels[-1]
 
-    def law(self, function: Callable[[Path], Any]) -> Distribution:
+    def law(self, function: Callable[[Path], object]) -> Distribution:
         """The law of any function of the whole path."""
         return self._law(lambda path: applied(function, path, self._region))
 
@@ -73,7 +69,7 @@ class Tree:
         """Any formula of the run, as for an `Analysis`."""
         return Walked(self.bandit, self.horizon, self._law, self.policy).value(formula)
 
-    def _law(self, function: Callable[[Path], Any]) -> Distribution:
+    def _law(self, function: Callable[[Path], object]) -> Distribution:
         with self._budget.enforced(ADVICE):
             pairs = ((function(x.path), x.probability) for x in checked(self.leaves))
             return Distribution.of(pairs).within(self._region)
@@ -87,24 +83,20 @@ class Tree:
         return self._law(lambda path: path.realized_regret)
 
     def __repr__(self) -> str:
-        return f"<Tree of {self.policy!r} on {self.bandit!r}: {len(self.levels[-1])} paths>"
+        return f"<Tree of {self.policy!r} on {self.bandit!r}: {len(self.leaves)} paths>"
 
     def _repr_html_(self) -> str:
-        def row(node: Node) -> list[Any]:
-            path = self._path(node)
-            steps = (f"{self.bandit.arms[arm]}: {short_text(y)}" for arm, y in node.history)
-            return [", ".join(steps), node.probability, path.pseudo_regret, path.realized_regret]
+        def row(leaf: Node) -> list[str | Value]:
+            steps = ", ".join(f"{self.bandit.arms[x]}: {short_text(y)}" for x, y in leaf.history)
+            return [steps, leaf.probability, leaf.path.pseudo_regret, leaf.path.realized_regret]
 
         header = ["path", "probability", "pseudo-regret", "realized regret"]
-        return html_table(repr(self.policy), header, map(row, self.levels[-1]))
-
-    def _path(self, node: Node) -> Path:
-        return Path(self.bandit, [arm for arm, _ in node.history], [y for _, y in node.history])
+        return html_table(repr(self.policy), header, map(row, self.leaves))
 
 
 def tree(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: Policy | str | Callable[..., object],
     horizon: int,
     *,
     budget: Budget | float | None = None,
@@ -133,25 +125,29 @@ def _levels(job: Job, progress: Progress | None) -> Iterator[tuple[Node, ...]]:
         ADVICE,
     )
     forecast = Forecast(job.budget, np.log1p(np.arange(job.horizon + 1)), ADVICE, progress)
-    start = History((), len(arms)), Fraction(1), Counts.empty(len(arms))
-    frontier: list[tuple[Any, ...]] = [(*start, policy.initial_memory(setting))]
+    # A policy sees only a history's counts and its own memory. Each such case has a number.
+    cases = {(Counts.empty(len(arms)), policy.initial_memory(setting)): 0}
+    frontier: list[tuple[History, Value, int]] = [(History((), len(arms)), Fraction(1), 0)]
     for played in range(job.horizon):
-        cases = dict.fromkeys((counts, memory) for _, _, counts, memory in checked(frontier))
-        rules = dict(zip(cases, policy.ask(list(cases), setting)))
-        level = tuple(Node(h, p, rules[counts, m]) for h, p, counts, m in checked(frontier))
+        rules = policy.ask(list(cases), setting)
+        level = tuple(Node(job.bandit, h, p, rules[case]) for h, p, case in checked(frontier))
         yield level
+        earlier, cases = cases, {}
+        moves = [
+            [
+                (arm, reward, chance * likelihood, cases.setdefault(after, len(cases)))
+                for arm, chance in enumerate(rule)
+                if chance != 0
+                for reward, likelihood in arms[arm].possible
+                for after in [(counts.after(arm, reward), policy.remember(memory, arm, reward))]
+            ]
+            for (counts, memory), rule in checked(zip(earlier, rules))
+        ]
         frontier = [
-            (
-                history.after(arm, reward),
-                probability * chance * likelihood,
-                counts.after(arm, reward),
-                policy.remember(memory, arm, reward),
-            )
-            for (history, probability, counts, memory), node in zip(frontier, level)
-            for arm, chance in checked(enumerate(node.arm_probabilities))
-            if chance != 0
-            for reward, likelihood in arms[arm].possible
+            (history.after(arm, reward), probability * chance, after)
+            for history, probability, case in frontier
+            for arm, reward, chance, after in checked(moves[case])
         ]
         size = len(frontier) * (BYTES_PER_NODE + 8 * played + 16 * len(arms))
         forecast.round_done(size, may_explode=len(frontier) > 1.15 * len(level))
-    yield tuple(Node(history, probability, ()) for history, probability, *_ in checked(frontier))
+    yield tuple(Node(job.bandit, h, p) for h, p, _ in checked(frontier))
