@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add, sub
 from textwrap import shorten
-from typing import Any
 
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.proof.kernel.printing import plain_statement, plain_style, written_claim
@@ -74,9 +73,9 @@ class Chain:
     def at_most(self, line: object, by: str | Chain | Sequence[str | Chain] = ()) -> Chain:
         return self._extended("<=", line, by)
 
-    @property
+    @cached_property
     def theorem(self) -> Theorem:
-        """First line against last. The kernel joins the steps anew each time."""
+        """First line against last, as the kernel joins the steps."""
         return joined(algebra(self.start, self.start), *(step.theorem for step in self.steps))
 
     @property
@@ -200,7 +199,7 @@ def _line(line: object, number: int) -> Term:
 
 
 def _reasons(by: object, number: int) -> list[str | Chain]:
-    cited: list[Any] = list(by) if isinstance(by, list | tuple) else [by]
+    cited = by if isinstance(by, list | tuple) else [by]
     for reason in cited:
         if not isinstance(reason, Chain) and reason not in ("algebra", *RULES):
             advice = suggestion(str(reason), RULES)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -12,32 +13,21 @@ from typing import NamedTuple
 
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.gate import rational, sequence
-from regret_exact.model.bandit import Bandit
+from regret_exact.exact.gate import rational, sequence, whole
+from regret_exact.model.bandit import Bandit, arm_labels
 from regret_exact.model.history import History
 from regret_exact.policies import as_policy
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
 from regret_exact.proof import theorems
 from regret_exact.proof.chain import Chain, CheckedStep
-from regret_exact.proof.kernel.terms import Term
 from regret_exact.proof.symbols import A, E, Y, mu, pseudo_regret, realized_regret, t
 from regret_exact.proof.world import MAX_PATHS, Move, Witness, World
 
-__all__ = [
-    "Counterexample",
-    "dependent_rewards",
-    "drifting",
-    "peeking",
-    "standard",
-    "wrong_benchmark",
-    "wrong_generator",
-]
-
 MEANS = ("0.60", "0.45")
 
-Rewards = Callable[[History, int], Iterable[tuple[Fraction, Fraction]]]
-"""Each reward with its probability, given the history and the arm."""
+Law = Sequence[tuple[Fraction, Fraction]]
+"""Each reward with its probability."""
 
 
 class Failure(NamedTuple):
@@ -60,11 +50,11 @@ class Counterexample:
 
     @cached_property
     def expected_pseudo_regret(self) -> Fraction:
-        return self._value(E(pseudo_regret))
+        return self.world.value(E(pseudo_regret))
 
     @cached_property
     def expected_realized_regret(self) -> Fraction:
-        return self._value(E(realized_regret))
+        return self.world.value(E(realized_regret))
 
     @cached_property
     def biased_reward(self) -> Witness | None:
@@ -91,9 +81,6 @@ class Counterexample:
             and (witness := self.world.witness(*step.statement[:3]))
         )
 
-    def _value(self, term: Term) -> Fraction:
-        return Fraction(self.world.values(term, {})[0])
-
     def __repr__(self) -> str:
         return (
             f"<{self.title}: expected pseudo-regret {short_text(self.expected_pseudo_regret)}, "
@@ -103,21 +90,19 @@ class Counterexample:
 
 def peeking(means: Iterable[object] = MEANS, horizon: int = 1) -> Counterexample:
     """A policy that sees this round's reward of every arm before it chooses."""
-    bandit = _bernoulli(means)
-    if 2 ** len(bandit.arms) > MAX_PATHS:
+    stated = _means(means)
+    if 2 ** len(stated) > MAX_PATHS:
         raise TooLarge(f"Peeking is worked out for at most {MAX_PATHS.bit_length() - 1} arms.")
-    law: dict[tuple[int, Fraction], Fraction] = {}
-    for draws in product(*(arm.possible for arm in bandit.distributions)):
-        rewards = [reward for reward, _ in draws]
-        choice = rewards.index(max(rewards)), max(rewards)
-        law[choice] = law.get(choice, Fraction(0)) + prod(chance for _, chance in draws)
+    law: dict[tuple[int, Fraction], Fraction] = defaultdict(Fraction)
+    for draws in product(*map(_coin, stated)):
+        rewards, chances = zip(*draws)
+        law[rewards.index(max(rewards)), max(rewards)] += prod(chances)
     moves = [(arm, reward, chance) for (arm, reward), chance in law.items()]
-    story = (
-        "Before it chooses, the policy sees what every arm would pay in this round. It takes the "
-        "largest reward, and the first such arm in a tie."
-    )
     return _example(
-        "A policy that sees the current reward", story, bandit, horizon, lambda _: moves
+        "A policy that sees the current reward",
+        "Before it chooses, the policy sees what every arm would pay in this round. It takes the "
+        "largest reward, and the first such arm in a tie.",
+        World.grown(stated, max(stated), whole(horizon, "horizon"), lambda _: moves),
     )
 
 
@@ -128,15 +113,12 @@ def wrong_generator(
     horizon: int = 1,
 ) -> Counterexample:
     """Rewards drawn with the `actual` means, while regret is measured with the stated ones."""
-    bandit = _bernoulli(means)
-    source = _bernoulli(actual, like=bandit)
-    return _played(
+    stated = _means(means)
+    drawn = _means(actual, like=stated)
+    return _example(
         "A generator with other means",
-        f"The rewards are really drawn with means {_listed(source)}.",
-        bandit,
-        policy,
-        horizon,
-        lambda _, arm: source.distributions[arm].possible,
+        f"The rewards are really drawn with means {_listed(drawn)}.",
+        *_played(stated, policy, horizon, lambda _, arm: _coin(drawn[arm])),
     )
 
 
@@ -145,19 +127,15 @@ def drifting(
     policy: object = "PlayTheWinner",
 ) -> Counterexample:
     """A row of means for each round. Regret is measured with the first."""
-    rows = sequence(means_by_round, "means_by_round")
-    if len(rows) < 2:
+    given = sequence(means_by_round, "means_by_round")
+    if len(given) < 2:
         raise InputError("means_by_round needs a row of means for each of two rounds or more.")
-    bandit = _bernoulli(rows[0])
-    rounds = [bandit, *(_bernoulli(row, like=bandit) for row in rows[1:])]
-    later = "; ".join(f"{_listed(x)} in round {n}" for n, x in enumerate(rounds[1:], 2))
-    return _played(
+    rows = [_means(row, like=_means(given[0])) for row in given]
+    later = "; ".join(f"{_listed(row)} in round {n}" for n, row in enumerate(rows[1:], 2))
+    return _example(
         "Means that drift",
         f"Those are the means of round 1. They become {later}.",
-        bandit,
-        policy,
-        len(rounds),
-        lambda history, arm: rounds[len(history)].distributions[arm].possible,
+        *_played(rows[0], policy, len(rows), lambda past, arm: _coin(rows[len(past)][arm])),
     )
 
 
@@ -168,15 +146,13 @@ def wrong_benchmark(
     horizon: int = 1,
 ) -> Counterexample:
     """Regret measured from a value that need not be the largest mean."""
-    bandit, best = _bernoulli(means), rational(benchmark, "benchmark")
-    return _played(
+    stated, best = _means(means), rational(benchmark, "benchmark")
+    world, chosen = _played(stated, policy, horizon, lambda _, arm: _coin(stated[arm]))
+    return _example(
         "A benchmark that is not the largest mean",
         f"Regret is measured from {short_text(best)} a round, in place of the largest mean.",
-        bandit,
-        policy,
-        horizon,
-        lambda _, arm: bandit.distributions[arm].possible,
-        best,
+        replace(world, best_mean=best),
+        chosen,
     )
 
 
@@ -184,22 +160,16 @@ def dependent_rewards(
     means: Iterable[object] = MEANS, policy: object = "Greedy(opening='none')", horizon: int = 2
 ) -> Counterexample:
     """No counterexample: the rewards depend on the history, but keep their conditional mean."""
-    bandit = _bernoulli(means)
+    stated = _means(means)
 
-    def rewards(history: History, arm: int) -> Iterable[tuple[Fraction, Fraction]]:
-        if history and history[-1][1] == 1:
-            return [(bandit.means[arm], Fraction(1))]
-        return bandit.distributions[arm].possible
+    def law(past: History, arm: int) -> Law:
+        return [(stated[arm], Fraction(1))] if past and past[-1][1] == 1 else _coin(stated[arm])
 
-    return _played(
+    return _example(
         "Dependent rewards that keep their conditional mean",
         "After a reward of 1, though, the next reward is exactly the mean of the arm played. "
         "The rewards of one arm are then neither independent nor identically distributed.",
-        bandit,
-        policy,
-        horizon,
-        rewards,
-        outcomes=bandit.means,
+        *_played(stated, policy, horizon, law, more_rewards=stated),
     )
 
 
@@ -208,53 +178,43 @@ def standard() -> tuple[Counterexample, ...]:
     return peeking(), wrong_generator(), drifting(), wrong_benchmark(), dependent_rewards()
 
 
-def _bernoulli(means: Iterable[object], like: Bandit | None = None) -> Bandit:
-    bandit = Bandit.bernoulli([rational(mean, "a mean") for mean in sequence(means, "means")])
-    if like is not None and len(like.arms) != len(bandit.arms):
-        raise InputError(f"Each list of means needs one for each of the {len(like.arms)} arms.")
-    return bandit
+def _means(given: Iterable[object], like: Sequence[Fraction] = ()) -> tuple[Fraction, ...]:
+    means = tuple(rational(mean, "a mean") for mean in sequence(given, "means"))
+    Bandit.bernoulli(means)  # It refuses what is no probability.
+    if like and len(like) != len(means):
+        raise InputError(f"Each list of means needs one for each of the {len(like)} arms.")
+    return means
 
 
-def _listed(bandit: Bandit) -> str:
-    return f"({', '.join(map(short_text, bandit.means))})"
+def _coin(mean: Fraction) -> Law:
+    return [(Fraction(1), mean), (Fraction(0), 1 - mean)]
+
+
+def _listed(means: Sequence[Fraction]) -> str:
+    return f"({', '.join(map(short_text, means))})"
 
 
 def _played(
-    title: str,
-    story: str,
-    bandit: Bandit,
+    means: tuple[Fraction, ...],
     policy: object,
     horizon: int,
-    rewards: Rewards,
-    best: Fraction | None = None,
-    outcomes: Sequence[Fraction] = (),
-) -> Counterexample:
-    setting = Setting.of(bandit, horizon)
-    chosen: Policy = as_policy(policy).within(
-        Setting(bandit.arms, setting.horizon, (Fraction(0), Fraction(1), *outcomes))
-    )
+    law: Callable[[History, int], Law],
+    more_rewards: Sequence[Fraction] = (),
+) -> tuple[World, Policy]:
+    rounds, rewards = whole(horizon, "horizon"), (Fraction(0), Fraction(1), *more_rewards)
+    chosen = as_policy(policy).within(Setting(arm_labels(len(means)), rounds, rewards))
 
     def moves(history: History) -> Iterator[Move]:
-        for arm, chance in enumerate(chosen.probabilities(history, setting.arms, horizon)):
+        for arm, chance in enumerate(chosen.probabilities(history, len(means), rounds)):
             if not isinstance(chance, Fraction):
                 raise InputError(
                     "A counterexample needs a policy whose probabilities are fractions."
                 )
-            yield from ((arm, reward, chance * p) for reward, p in rewards(history, arm))
+            yield from ((arm, reward, chance * p) for reward, p in law(history, arm))
 
-    return _example(title, story, bandit, horizon, moves, best, chosen)
+    return World.grown(means, max(means), rounds, moves), chosen
 
 
-def _example(
-    title: str,
-    story: str,
-    bandit: Bandit,
-    horizon: int,
-    moves: Callable[[History], Iterable[Move]],
-    best: Fraction | None = None,
-    policy: Policy | None = None,
-) -> Counterexample:
-    rounds = Setting.of(bandit, horizon).horizon or 0
-    world = World.grown(bandit.means, bandit.best_mean if best is None else best, rounds, moves)
-    stated = f"Bernoulli arms have the stated means {_listed(bandit)}."
-    return Counterexample(title, f"{stated} {story}", bandit, policy, world)
+def _example(title: str, story: str, world: World, policy: Policy | None = None) -> Counterexample:
+    story = f"Bernoulli arms have the stated means {_listed(world.means)}. {story}"
+    return Counterexample(title, story, Bandit.bernoulli(world.means), policy, world)

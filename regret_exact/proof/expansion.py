@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from operator import mul
+from typing import TYPE_CHECKING, NamedTuple
 
 from regret_exact.exact.budget import Progress
 
-Moves = Sequence[tuple[int, Any, Any]]
+if TYPE_CHECKING:
+    from flint import fmpq_mpoly as Polynomial
+
+Moves = Sequence[tuple[int, "Polynomial", "Polynomial"]]
 """At one history: each arm and reward, with the probability of both."""
 
 
@@ -17,9 +21,9 @@ class _Totals(NamedTuple):
     """What one path has added up, round by round."""
 
     counts: tuple[int, ...]
-    reward: Any
-    pseudo: Any
-    noise: Any
+    reward: Polynomial
+    pseudo: Polynomial
+    noise: Polynomial
 
 
 @dataclass(frozen=True)
@@ -28,20 +32,17 @@ class Expansion:
     """By the name of the theorem, and under "conditional_mean" for the hypothesis."""
     histories: int
     paths: int
-    expected_regret: Any
+    expected_regret: Polynomial
     """Of the pseudo-regret."""
 
 
 def expand(
     levels: Sequence[Sequence[Moves]],
-    means: Sequence[Any],
-    best_mean: Any,
+    means: Sequence[Polynomial],
+    best_mean: Polynomial,
     progress: Progress | None = None,
 ) -> Expansion:
-    """`levels[t]` holds the histories of t rounds, in the order of the moves that lead to them.
-
-    The numbers may be of any exact kind in which equal values compare equal.
-    """
+    """`levels[t]` holds the histories of t rounds, in the order of the moves that lead to them."""
     horizon, zero = len(levels), 0 * best_mean
     gaps = [best_mean - mean for mean in means]
     centred = all(
@@ -66,6 +67,7 @@ def expand(
     benchmark = horizon * best_mean
 
     # Averaging from the leaves up is the sum of probability times value, with common factors kept.
+    averages: list[Sequence[Polynomial | int]]
     averages = [[benchmark - path.reward, path.pseudo, *path.counts] for path in paths]
     for done, level in enumerate(reversed(levels), 1):
         below = iter(averages)
@@ -80,8 +82,8 @@ def expand(
             progress(done / horizon)
     realized, pseudo, *counts = averages[0]
 
-    def by_arm(counts: Sequence[Any]) -> Any:
-        return sum(gap * count for gap, count in zip(gaps, counts))
+    def by_arm(counts: Sequence[Polynomial | int]) -> Polynomial:
+        return sum(map(mul, gaps, counts), zero)
 
     holds = {
         "decomposition": all(benchmark - x.reward == x.pseudo + x.noise for x in paths),
@@ -91,4 +93,4 @@ def expand(
         "expected_arm_by_arm": pseudo == by_arm(counts),
         "expected_counts": sum(counts) == horizon,
     }
-    return Expansion(holds, sum(map(len, levels)), len(paths), pseudo)
+    return Expansion(holds, sum(map(len, levels)), len(paths), zero + pseudo)

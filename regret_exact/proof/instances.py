@@ -8,14 +8,14 @@ from fractions import Fraction
 from functools import cache, cached_property, partial
 from itertools import count, islice
 from math import exp, log
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from regret_exact.engine.analysis import Analysis, analyze
 from regret_exact.engine.tree import tree
 from regret_exact.exact.budget import HUGE, Budget, Progress
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError
-from regret_exact.exact.gate import sequence, whole
+from regret_exact.exact.gate import rational, sequence, whole
 from regret_exact.exact.numbers import Number, tidy, total
 from regret_exact.model.bandit import Bandit, Rewards
 from regret_exact.policies import Policy, as_policy
@@ -27,11 +27,16 @@ from regret_exact.proof.kernel.terms import Term, as_term
 from regret_exact.proof.symbols import A, E, Y, mu, t
 
 if TYPE_CHECKING:
+    from flint import fmpq_mpoly
+    from sympy import Expr
+
     from regret_exact.exact.ring import Ring
 
 MAX_ARMS = 26
 """SymPy takes quadratic time to form the largest of the means."""
 SECONDS_PER_BYTE = 2e-9
+Row = tuple[Number, ...]
+"""Probabilities that add to 1."""
 
 
 class Identity(NamedTuple):
@@ -132,7 +137,7 @@ def prove_instance(
     rewards = [[(lift(y), lift(p)) for y, p in arm.possible] for arm in bandit.distributions]
 
     @cache
-    def moves(row: Probabilities) -> Moves:
+    def moves(row: Row) -> Moves:
         played = [(arm, lift(chance)) for arm, chance in enumerate(row) if chance != 0]
         return [(arm, y, chance * p) for arm, chance in played for y, p in rewards[arm]]
 
@@ -146,7 +151,7 @@ def prove_instance(
         results.append(total(values.contributions))
         if len(ring.atoms) == shared:
             results.append(_substituted(expansion.expected_regret, ring, bandit, given))
-        agree = all(Enclosure.of(x).overlaps(results[0]) for x in results)
+        agree = all(Enclosure.of(x).overlaps(Enclosure.of(results[0])) for x in results)
     own = len(ring.atoms) - shared
     return Instance(bandit, chosen, horizon, own, values, agree, _ring=ring, _expansion=expansion)
 
@@ -184,7 +189,7 @@ def _cost(bandit: Bandit, horizon: int) -> tuple[float, float]:
 
 def _choices(
     bandit: Bandit, policy: Policy | None, horizon: int, budget: Budget
-) -> list[list[Probabilities]]:
+) -> list[list[Row]]:
     """The policy's probabilities after each history; empty where they are to be symbols."""
     if policy is None:
         branches = sum(len(arm.possible) for arm in bandit.distributions)
@@ -192,36 +197,40 @@ def _choices(
     # A policy never sees the reward probabilities, so any positive ones give the same tree.
     evenly = _with_probabilities(bandit, lambda size: (Fraction(1, size),) * size)
     levels = tree(evenly, policy, horizon, budget=budget).levels[:-1]
-    rows = ([node.arm_probabilities for node in level] for level in levels)
-    return [[() if any(isinstance(p, Enclosure) for p in x) else x for x in row] for row in rows]
+    return [[_known(node.arm_probabilities) for node in level] for level in levels]
+
+
+def _known(chances: Probabilities) -> Row:
+    known = tuple(p for p in chances if not isinstance(p, Enclosure))
+    return known if len(known) == len(chances) else ()
 
 
 def _chances(bandit: Bandit) -> list[Number]:
     return [p for arm in bandit.distributions for _, p in arm.possible]
 
 
-def _symbols(stem: str, taken: set[str]) -> Iterator[Any]:
+def _symbols(stem: str, taken: set[str]) -> Iterator[Expr]:
     from sympy import Symbol
 
     return (Symbol(f"{stem}_{n}") for n in count(1) if f"{stem}_{n}" not in taken)
 
 
-def _adding_to_one(symbols: Iterator[Any], size: int) -> tuple[Number, ...]:
+def _adding_to_one(symbols: Iterator[Expr], size: int) -> Row:
     first = tuple(islice(symbols, size - 1))
     return (*first, tidy(1 - sum(first)))
 
 
-def _with_probabilities(bandit: Bandit, row: Callable[[int], tuple[Number, ...]]) -> Bandit:
+def _with_probabilities(bandit: Bandit, row: Callable[[int], Row]) -> Bandit:
     """The same arms and possible outcomes."""
     outcomes = (tuple(y for y, _ in arm.possible) for arm in bandit.distributions)
     rewards = tuple(Rewards(values, row(len(values))) for values in outcomes)
     return Bandit(tuple(arm.mean for arm in rewards), bandit.arms, rewards)
 
 
-def _substituted(polynomial: Any, ring: Ring, symbolic: Bandit, numeric: Bandit) -> Number:
+def _substituted(polynomial: fmpq_mpoly, ring: Ring, symbolic: Bandit, numeric: Bandit) -> Fraction:
     from flint import fmpq
 
     numbers = dict(zip(_chances(symbolic), _chances(numeric)))
-    point = [numbers.get(atom, numeric.best_mean) for atom in ring.atoms] or [Fraction(0)]
-    value = polynomial(*(fmpq(x.numerator, x.denominator) for x in point))
+    point = [rational(numbers.get(atom, numeric.best_mean), "a mean") for atom in ring.atoms]
+    value = polynomial(*(fmpq(x.numerator, x.denominator) for x in point or [Fraction(0)]))
     return Fraction(int(value.p), int(value.q))

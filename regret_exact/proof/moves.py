@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import mul
 
@@ -19,6 +20,7 @@ from regret_exact.proof.kernel.rules import (
 )
 from regret_exact.proof.kernel.terms import (
     COMPARISONS,
+    Form,
     Term,
     as_term,
     fresh,
@@ -65,39 +67,52 @@ class Rewriting(ABC):
     """Applies steps, innermost first, until none fits."""
 
     def __init__(self) -> None:
-        self._rewritten = lru_cache(maxsize=10_000)(self._rewriting)
+        self.rewritten = lru_cache(maxsize=10_000)(self._rewriting)
+        """None where no step fits."""
 
     @abstractmethod
     def step_at(self, term: Term) -> Theorem | None:
         """An equation that starts at this term, whose parts are already rewritten."""
 
     def simplified(self, term: Term) -> Theorem:
-        return self._rewritten(term) or algebra(term, term)
+        return self.rewritten(term) or algebra(term, term)
 
     def _rewriting(self, term: Term) -> Theorem | None:
         steps, current = [], term
         # A gap in a condition stays folded, since zero_gap must see it.
         for position in () if term[0] in COMPARISONS else real_positions(term):
-            if inner := self._rewritten(term[position]):
+            if inner := self.rewritten(term[position]):
                 steps.append(congruence(current, position, inner))
                 current = end(steps[-1])
         if step := self.step_at(current):
-            steps += filter(None, [step, self._rewritten(end(step))])
+            steps += filter(None, [step, self.rewritten(end(step))])
         return joined(*steps) if steps else None
+
+
+def coefficients(term: Term, atoms: dict[object, Term]) -> dict[Form, Fraction]:
+    """Of each product of atoms, by their normal forms. `atoms` gains a spelling of each."""
+
+    def key(atom: Term) -> Form:
+        atoms.setdefault(form := normal_form(atom), atom)
+        return form
+
+    return {product: Fraction(weight) for product, weight in polynomial(term, key).items()}
 
 
 def monomials(term: Term) -> list[list[Term]]:
     """The factors of each term once multiplied out. A coefficient other than 1 comes first."""
-    spellings: dict[object, Term] = {}
-
-    def key(atom: Term) -> object:
-        spellings.setdefault(form := normal_form(atom), atom)
-        return form
-
+    atoms: dict[object, Term] = {}
     return [
-        [as_term(coefficient)] * (coefficient != 1) + [spellings[form] for form in forms]
-        for forms, coefficient in polynomial(term, key).items()
+        [Term("number", weight)] * (weight != 1) + [atoms[form] for form in product]
+        for product, weight in coefficients(term, atoms).items()
     ]
+
+
+def replaced(term: Term, change: Callable[[Term], Term | None]) -> Term:
+    """From the outside in. Where `change` gives None, it is tried on the arguments."""
+    if (changed := change(term)) is not None:
+        return changed
+    return Term(*(replaced(x, change) if isinstance(x, Term) else x for x in term))
 
 
 def factors_of(term: Term) -> list[Term]:
@@ -125,6 +140,8 @@ def without(factors: Sequence[Term], *removed: Term) -> list[Term]:
 
 def instance_at(theorem: Theorem, variables: Sequence[Term], values: Sequence[Term]) -> Theorem:
     """All variables at once: each passes through an unused name, so that none is replaced twice."""
+    if list(values) == list(variables):
+        return theorem
     fact = statement(theorem)
     claims = [claim for _, claim in fact.assumptions]
     taken = {part for term in [fact.left, fact.right, *values, *claims] for part in subterms(term)}

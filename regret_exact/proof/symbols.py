@@ -15,33 +15,6 @@ from regret_exact.proof.kernel.terms import (
     sort_of,
 )
 
-__all__ = [
-    "A",
-    "E",
-    "K",
-    "N",
-    "Sum",
-    "T",
-    "Var",
-    "Y",
-    "best_mean",
-    "equal",
-    "gap",
-    "i",
-    "indicator",
-    "j",
-    "max_gap",
-    "mu",
-    "per_arm",
-    "pseudo_regret",
-    "realized_regret",
-    "s",
-    "suboptimal",
-    "t",
-    "variable",
-    "variance",
-]
-
 
 def variable(name: str) -> Term:
     """A round (t, s, u), an arm (i, j, k, a) or a real constant (b, c, d); digits may follow."""

@@ -7,7 +7,8 @@ theorems are tried at one place at a time, outwards from both lines, until the t
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice, permutations, product
+from itertools import chain, combinations, islice, permutations, product, zip_longest
+from typing import NamedTuple
 
 from regret_exact.exact.errors import TooLarge
 from regret_exact.proof.kernel.rules import (
@@ -27,6 +28,7 @@ from regret_exact.proof.kernel.rules import (
 from regret_exact.proof.kernel.terms import (
     COMPARISONS,
     REAL,
+    Form,
     Refused,
     Term,
     free,
@@ -74,24 +76,41 @@ MAX_WORK = 10_000
 """Symbols written by the rules in one search. A step of a textbook writes a few hundred."""
 
 
+class Route(NamedTuple):
+    end: Term
+    steps: tuple[Theorem, ...]
+
+
 class Search(Rewriting):
     """An attempt to get from one line to the next by the given reasons, and algebra."""
 
     def __init__(self, reasons: Sequence[Reason], relation: str) -> None:
         super().__init__()
         self.rules = [name for name in SIMPLIFYING if name in reasons]
-        self.placed = [reason for reason in reasons if reason not in SIMPLIFYING]
+        self.placed: list[Reason] = []
+        """The other rules, and each theorem read either way."""
+        for reason in (x for x in reasons if x not in SIMPLIFYING):
+            self.placed += [reason] if isinstance(reason, str) else [reason, symmetry(reason)]
         self.relation = relation
         self.refusals: list[tuple[str, Refused]] = []
         """The side conditions that stopped a rule, with its name."""
         self._work = 0
 
     def prove(self, left: Term, right: Term) -> Theorem | None:
-        backwards = self._variants(right, CONVERSE[self.relation])
-        ends = {normal_form(end(path)): path for path in backwards}
-        for path in self._variants(left, self.relation):
-            if (other := ends.get(normal_form(end(path)))) is not None:
-                return joined(path, algebra(end(path), end(other)), symmetry(other))
+        ahead: dict[Form, Route] = {}
+        behind: dict[Form, Route] = {}
+        variants = (
+            self._variants(left, self.relation),
+            self._variants(right, CONVERSE[self.relation]),
+        )
+        for pair in zip_longest(*variants):
+            for route, reached in zip(pair, (ahead, behind)):
+                if route is not None:
+                    reached.setdefault(form := normal_form(route.end), route)
+                    if form in ahead and form in behind:
+                        there, back = ahead[form], behind[form]
+                        meeting = algebra(there.end, back.end)
+                        return joined(*there.steps, meeting, *map(symmetry, back.steps[::-1]))
         if self.relation == "=":
             return None
         # What is left: one line is the other, plus something that is not negative.
@@ -109,17 +128,19 @@ class Search(Rewriting):
                     return bridged(term, step)
         return None
 
-    def _variants(self, term: Term, relation: str) -> Iterator[Theorem]:
-        def breadth_first() -> Iterator[Theorem]:
-            queue, seen = [algebra(term, term)], {term}
-            for path in queue:
-                yield path
-                for step in [self.simplified(end(path)), *self._one_step(end(path))]:
-                    if end(step) not in seen and statement(step).relation in ("=", relation):
-                        seen.add(end(step))
-                        queue.append(transitivity(path, step))
-
-        return islice(breadth_first(), MAX_VARIANTS)
+    def _variants(self, term: Term, relation: str) -> Iterator[Route]:
+        """Breadth first. Most searches fail or end early, so the steps are joined only later."""
+        queue, seen = [Route(term, ())], {term}
+        yield queue[0]
+        for start, steps in queue:
+            placed = self._one_step(start) if self.placed else ()
+            for step in filter(None, chain([self.rewritten(start)], placed)):
+                if end(step) not in seen and statement(step).relation in ("=", relation):
+                    seen.add(end(step))
+                    queue.append(Route(end(step), (*steps, step)))
+                    yield queue[-1]
+                    if len(queue) == MAX_VARIANTS:
+                        return
 
     def _one_step(self, term: Term) -> Iterator[Theorem]:
         """Each way to apply one of the placed reasons once, anywhere in the term."""
@@ -145,8 +166,8 @@ class Search(Rewriting):
             elif reason == "condition":
                 for holds in factors_of(term):
                     if holds[0] in COMPARISONS:
-                        larger = holds[2 if holds[0].startswith("<") else 1]
-                        yield from _starting_at(term, condition(holds * larger))
+                        bound = condition(holds * holds[2 if holds[0].startswith("<") else 1])
+                        yield from _starting_at(term, bound, symmetry(bound))
             elif step := self._attempt(reason, RULES[reason], term):
                 yield step
 
@@ -168,18 +189,15 @@ class Search(Rewriting):
         return None
 
     def _matches(self, lemma: Theorem, term: Term) -> Iterator[Theorem]:
-        """The instances of a theorem, read either way, that start at this term."""
-        for reading in lemma, symmetry(lemma):
-            pattern = statement(reading).left
-            if pattern[0] not in (term[0], REAL):
-                continue
-            variables = sorted(free(pattern) - fixed(statement(lemma)), key=tuple)
+        """The instances of a theorem that start at this term."""
+        fact = statement(lemma)
+        if fact.left[0] in (term[0], REAL):
+            variables = sorted(free(fact.left) - fixed(fact), key=tuple)
             parts = list(dict.fromkeys(subterms(term)))
             options = ([x for x in parts if sort_of(x) == sort] for sort, _ in variables)
             for values in islice(product(*options), MAX_VARIANTS):
-                fitted = self._attempt("instance", instance_at, reading, variables, values)
-                if fitted and normal_form(statement(fitted).left) == normal_form(term):
-                    yield bridged(term, fitted)
+                if fitted := self._attempt("instance", instance_at, lemma, variables, values):
+                    yield from _starting_at(term, fitted)
 
     def _attempt(self, name: str, rule: Callable[..., Theorem], *given: object) -> Theorem | None:
         try:
@@ -194,8 +212,8 @@ class Search(Rewriting):
         return theorem
 
 
-def _starting_at(term: Term, theorem: Theorem) -> Iterator[Theorem]:
-    for reading in theorem, symmetry(theorem):
+def _starting_at(term: Term, *readings: Theorem) -> Iterator[Theorem]:
+    for reading in readings:
         if normal_form(statement(reading).left) == normal_form(term):
             yield bridged(term, reading)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -13,8 +13,12 @@ from typing import Any, NamedTuple, TypeAlias
 from regret_exact.exact.errors import TooLarge
 from regret_exact.model.history import History
 
-Move: TypeAlias = tuple[int, Fraction, Any]
+Move: TypeAlias = tuple[int, Fraction, Fraction]
 """An arm, a reward, and the probability of both, given the history."""
+Spelled: TypeAlias = tuple[Any, ...]
+"""A term, read only as nested tuples of an operator and its arguments."""
+Variables: TypeAlias = Mapping[str, Any]
+"""An index for a round or an arm, a fraction for a constant, and a tuple for one of each arm."""
 
 MAX_PATHS = 5000
 MAX_ROUNDS = 50
@@ -23,7 +27,7 @@ MAX_ROUNDS = 50
 class Witness(NamedTuple):
     """Where two sides of a statement are not as it claims. Rounds and arms count from 0."""
 
-    variables: Mapping[str, Any]
+    variables: Variables
     path: History
     left: Fraction
     right: Fraction
@@ -67,7 +71,7 @@ class World:
     def horizon(self) -> int:
         return len(self.paths[0])
 
-    def values(self, term: Any, variables: Mapping[str, Any]) -> list[Any]:
+    def values(self, term: Spelled, variables: Variables) -> list[Any]:
         """The value of a term on each path."""
         match term:
             case ("round" | "arm" | "real", name):
@@ -90,12 +94,16 @@ class World:
             return list(map(_OPERATIONS[term[0]], *columns))
         return [self._on_path(term[0], *row) for row in zip(self.paths, *columns)]
 
+    def value(self, term: Spelled, **variables: int) -> Fraction:
+        """Of a term that is not random."""
+        return Fraction(self.values(term, variables)[0])
+
     def witness(
         self,
-        left: Any,
+        left: Spelled,
         relation: str,
-        right: Any,
-        assuming: Iterable[Any] = (),
+        right: Spelled,
+        assuming: Iterable[Spelled] = (),
         at: Mapping[str, int] | None = None,
     ) -> Witness | None:
         """The first place where a statement fails, or None if it holds here.
@@ -113,7 +121,7 @@ class World:
         return None
 
     def _failure(
-        self, left: Any, relation: str, right: Any, given: Mapping[str, Any]
+        self, left: Spelled, relation: str, right: Spelled, given: Variables
     ) -> Witness | None:
         for indices in self._choices([left, right], ("round", "arm"), given):
             named = {**indices, **given}
@@ -123,14 +131,14 @@ class World:
         return None
 
     def _choices(
-        self, terms: list[Any], sorts: tuple[str, ...], given: Container[str] = ()
-    ) -> Iterator[dict[str, Any]]:
+        self, terms: list[Spelled], sorts: tuple[str, ...], given: Container[str] = ()
+    ) -> Iterator[Variables]:
         unbound = {x for term in terms for x in _unbound(term)}
         variables = sorted(x for x in unbound if x[0] in sorts and x[1] not in given)
         for choice in product(*(self._range(sort) for sort, _ in variables)):
             yield {name: x for (_, name), x in zip(variables, choice)}
 
-    def _range(self, sort: str) -> Iterable[Any]:
+    def _range(self, sort: str) -> Iterable[object]:
         """Every round, every arm, or a few constants: small, large, and where a bound is tight."""
         arms = range(len(self.means))
         if sort == "real":
@@ -138,22 +146,22 @@ class World:
             share = Fraction(1, self.horizon or 1)
             return dict.fromkeys([Fraction(5, 2), *gaps, max(gaps) / 3, share, Fraction(-7, 3)])
         if sort == "per arm":
-            counts = (self.values(("E", ("N", ("arm", "i"))), {"i": arm})[0] for arm in arms)
+            counts = (self.value(("E", ("N", ("arm", "i"))), i=arm) for arm in arms)
             large = tuple(Fraction(self.horizon + arm) for arm in arms)
             return [tuple(counts), large, tuple(-x for x in large)]
         return range(self.horizon) if sort == "round" else arms
 
-    def _averaged(self, values: list[Any], known: list[Any]) -> list[Fraction]:
+    def _averaged(self, values: list[Fraction], known: Sequence[object]) -> list[Fraction]:
         """Over the paths that agree on what is known."""
-        mass: dict[Any, Fraction] = defaultdict(Fraction)
-        total: dict[Any, Fraction] = defaultdict(Fraction)
+        mass: dict[object, Fraction] = defaultdict(Fraction)
+        total: dict[object, Fraction] = defaultdict(Fraction)
         for value, case, probability in zip(values, known, self.probabilities):
             mass[case] += probability
             total[case] += probability * value
         means = {case: total[case] / mass[case] for case in mass}
         return [means[case] for case in known]
 
-    def _on_path(self, operator: str, path: History, index: int = 0) -> Any:
+    def _on_path(self, operator: str, path: History, index: int = 0) -> Fraction | int:
         match operator:
             case "T":
                 return len(path)
@@ -182,13 +190,13 @@ class World:
         raise ValueError(f"There is no operator {operator!r}.")
 
 
-_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+_OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction | bool]] = {
     **{"+": add, "-": sub, "*": mul},
     **{"same": eq, "=": eq, ">": gt, ">=": ge, "<": lt, "<=": le},
 }
 
 
-def _unbound(term: Any) -> Iterator[tuple[str, str]]:
+def _unbound(term: Spelled) -> Iterator[tuple[str, str]]:
     match term:
         case ("round" | "arm" | "real" as sort, name):
             yield sort, name

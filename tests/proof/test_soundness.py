@@ -25,7 +25,7 @@ SLIPS = {
     "every arm counts as given": ("return t in given", "return bool(given)"),
     "counts are not random": ('"Y" | "N" | "pseudo"', '"Y" | "pseudo"'),
     "K is taken for T": ('"T" if index[0] == ROUND else "K"', '"T"'),
-    "subtraction adds": ("else total.subtract", "else total.update"),
+    "subtraction adds": ("else -coefficient", "else coefficient"),
     "hypotheses are lost": ("(premise.hypotheses for premise in premises)", "()"),
     "a hypothesis is not recorded": ("assuming=CONDITIONAL_MEAN)\ndef cond", ")\ndef cond"),
     "an inequality becomes an equation": (

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from regret_exact.exact.errors import InputError
 from regret_exact.proof.deciding.facts import Facts
@@ -20,13 +20,12 @@ from regret_exact.proof.kernel.rules import Assumption, Theorem, congruence, sta
 from regret_exact.proof.kernel.terms import (
     LETTERS,
     REAL,
+    Form,
     Term,
     as_term,
-    normal_form,
-    polynomial,
     subterms,
 )
-from regret_exact.proof.moves import ZERO, bridged, end, joined, multiplied
+from regret_exact.proof.moves import ZERO, bridged, coefficients, end, joined, multiplied
 
 MAX_MULTIPLES = 5
 """In one proof. The split of UCB's regret at a threshold needs four."""
@@ -34,13 +33,10 @@ MAX_PRODUCTS = 16
 """For which the kernel is asked for multiples, in one search."""
 MAX_NODES = 500
 
-Product: TypeAlias = tuple[object, ...]
-Coefficients: TypeAlias = dict[Product, Fraction]
-
 
 class _Multiple(NamedTuple):
     theorem: Theorem
-    coefficients: Coefficients
+    coefficients: dict[Form, Fraction]
     """Of its left side less its right."""
 
 
@@ -99,17 +95,17 @@ class _Search:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._nodes = facts, 0
         self._atoms: dict[object, Term] = {}
-        self._signs: dict[Product, bool] = {}
-        self._multiples: dict[Product, list[_Multiple]] = {}
+        self._signs: dict[Form, bool] = {}
+        self._multiples: dict[Form, list[_Multiple]] = {}
 
     def certificate(self, term: Term) -> list[tuple[Fraction, Theorem]] | None:
         """The fewest weighted multiples that leave no obstacle."""
-        start = self._coefficients(term)
+        start = coefficients(term, self._atoms)
         found = (x for size in range(MAX_MULTIPLES + 1) for x in self._cancelling(start, size))
         return next(found, None)
 
     def _cancelling(
-        self, left: Coefficients, size: int
+        self, left: dict[Form, Fraction], size: int
     ) -> Iterator[list[tuple[Fraction, Theorem]]]:
         self._nodes += 1
         obstacles = [
@@ -120,18 +116,16 @@ class _Search:
         elif size and self._nodes < MAX_NODES:
             # Every obstacle must go, so it is enough to try the ways to remove one.
             options = (self._options(x, left[x]) for x in obstacles)
-            for weight, (theorem, coefficients) in next(filter(None, options), []):
-                rest = {
-                    x: left.get(x, 0) - weight * coefficients.get(x, 0) for x in left | coefficients
-                }
+            for weight, (theorem, taken) in next(filter(None, options), []):
+                rest = {x: left.get(x, 0) - weight * taken.get(x, 0) for x in left | taken}
                 for others in self._cancelling(rest, size - 1):
                     yield [(weight, theorem), *others]
 
-    def _options(self, product: Product, weight: Fraction) -> list[tuple[Fraction, _Multiple]]:
+    def _options(self, product: Form, weight: Fraction) -> list[tuple[Fraction, _Multiple]]:
         if product not in self._multiples and len(self._multiples) < MAX_PRODUCTS:
             theorems = self._facts.multiples([self._atoms[x] for x in product])
             self._multiples[product] = [
-                _Multiple(x, self._coefficients(end(normalized(statement(x).left - end(x)))))
+                _Multiple(x, coefficients(end(normalized(statement(x).left - end(x))), self._atoms))
                 for x in theorems
             ]
         known = (x for multiples in self._multiples.values() for x in multiples)
@@ -145,15 +139,8 @@ class _Search:
             (w, x) for w, x in distinct.values() if w > 0 or statement(x.theorem).relation == "="
         ]
 
-    def _has_a_sign(self, product: Product) -> bool:
+    def _has_a_sign(self, product: Form) -> bool:
         if product not in self._signs:
             term = multiplied([self._atoms[x] for x in product])
             self._signs[product] = self._facts.relation != "=" and bool(self._facts.sign(term))
         return self._signs[product]
-
-    def _coefficients(self, term: Term) -> Coefficients:
-        def key(atom: Term) -> object:
-            self._atoms.setdefault(form := normal_form(atom), atom)
-            return form
-
-        return polynomial(term, key)

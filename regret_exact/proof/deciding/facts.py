@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, product
 
-from regret_exact.proof.deciding.normal_form import normalized, renamed
+from regret_exact.proof.deciding.normal_form import normalized, renamed, with_arms
 from regret_exact.proof.kernel import rules
 from regret_exact.proof.kernel.rules import Theorem, congruence, scaling, statement, symmetry
 from regret_exact.proof.kernel.terms import (
@@ -15,7 +15,6 @@ from regret_exact.proof.kernel.terms import (
     REAL,
     Refused,
     Term,
-    arguments,
     degree,
     free,
     normal_form,
@@ -88,7 +87,8 @@ class Facts:
 
 def _facts_about(term: Term) -> Iterator[Theorem]:
     parts = list(dict.fromkeys(subterms(term)))
-    for _, x, y in dict.fromkeys(_for_any_arm(x) for x in parts if x[0] == ">"):
+    for_any_arm = (with_arms(x, lambda y: i if y[0] in (ARM, "A") else None) for x in parts)
+    for _, x, y in dict.fromkeys(x for x in for_any_arm if x[0] == ">"):
         yield rules.condition((x > y) * x)
         yield rules.condition((x <= y) * y)
     if any(x[0] == "same" for x in parts):
@@ -103,14 +103,6 @@ def _facts_about(term: Term) -> Iterator[Theorem]:
         yield rules.uncorrelated_noise(E(Sum(t, noise) * Sum(t, noise)))
 
 
-def _for_any_arm(term: Term) -> Term:
-    if term[0] in (ARM, "A"):
-        return i
-    if term[0] in BODY or not arguments(term):
-        return term
-    return Term(term[0], *map(_for_any_arm, arguments(term)))
-
-
 def _instances(theorem: Theorem, term: Term) -> Iterator[Theorem]:
     """At the rounds and arms that the term mentions."""
     fact, unbound = statement(theorem), free(term)
@@ -118,7 +110,7 @@ def _instances(theorem: Theorem, term: Term) -> Iterator[Theorem]:
     parts = [x for x in dict.fromkeys(subterms(term)) if free(x) <= unbound]
     for values in product(*([x for x in parts if sort_of(x) == sort] for sort, _ in indices)):
         with suppress(Refused):
-            yield instance_at(theorem, indices, values) if list(values) != indices else theorem
+            yield instance_at(theorem, indices, values)
 
 
 def _openings(

@@ -7,8 +7,8 @@ where they meet the indicator of the arm played and vanish.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import permutations
 
 from regret_exact.exact.errors import InputError
@@ -18,7 +18,6 @@ from regret_exact.proof.kernel.terms import (
     ARM,
     ROUND,
     Term,
-    arguments,
     free,
     fresh,
     is_known,
@@ -36,6 +35,7 @@ from regret_exact.proof.moves import (
     joined,
     monomials,
     multiplied,
+    replaced,
     without,
 )
 
@@ -47,12 +47,7 @@ _DEFINED = ("N", "pseudo", "realized", "<", "<=", ">=", "=")
 @lru_cache(maxsize=4096)
 def normalized(term: Term, with_hypotheses: bool = True) -> Theorem:
     """term = its normal form. The hypotheses are the conditional mean and the largest mean."""
-    return _rewriting(with_hypotheses).of(term)
-
-
-@cache
-def _rewriting(with_hypotheses: bool) -> _NormalForm:
-    return _NormalForm(with_hypotheses)
+    return _REWRITINGS[with_hypotheses].of(term)
 
 
 class _NormalForm(Rewriting):
@@ -92,7 +87,7 @@ class _NormalForm(Rewriting):
                         step = rules.zero_gap(first * (second * rest))
                         return bridged(multiplied(factors), step)
                 case ("same", ("A", _) as played, ("arm", _) as arm), (kind, *_) if kind != "same":
-                    named = _with_arm(second, played, arm)
+                    named = with_arms(second, {played: arm}.get)
                     if named != second and arm not in free(second):
                         step = symmetry(rules.same_arm(first * named))
                         whole = congruence((first * second) * rest, 1, step)
@@ -109,7 +104,9 @@ class _NormalForm(Rewriting):
         factors = products[0] if products else []
         if step := self._product(factors):
             return bridged(term, congruence(shaped, BODY[term[0]], step))
-        inside = [x for x in factors if (term[1] in free(x) if is_sum else not _known(x, term))]
+        inside = [
+            x for x in factors if (term[1] in free(x) if is_sum else not is_known(x, term[2:]))
+        ]
         if not inside:
             constant = rules.constant_sum if is_sum else rules.constant_expectation
             return bridged(term, constant(shaped))
@@ -141,14 +138,13 @@ class _NormalForm(Rewriting):
         return None
 
 
+_REWRITINGS = _NormalForm(False), _NormalForm(True)
+
+
 def _products(term: Term) -> list[list[Term]]:
     if len(found := monomials(term)) > MAX_PRODUCTS:
         raise InputError(f"A term may multiply out to at most {MAX_PRODUCTS} products.")
     return found
-
-
-def _known(factor: Term, mean: Term) -> bool:
-    return is_known(factor, mean[2:])
 
 
 def _sum(term: Term, factors: list[Term]) -> Theorem | None:
@@ -159,12 +155,12 @@ def _sum(term: Term, factors: list[Term]) -> Theorem | None:
             case [("sum", ("round", _), _)]:
                 step = rules.swap_sums(term)
                 # Of the two orders of a double sum, either will do if it is always the same one.
-                return step if repr(normal_form(end(step))) < repr(normal_form(term)) else None
+                return step if normal_form(end(step)) < normal_form(term) else None
         return None
-    means = [x for x in factors if any(_is_mean_of(part, index) for part in subterms(x))]
+    in_a_mean = any(x[0] in ("E", "E|") and index in free(x) for x in subterms(multiplied(factors)))
     for factor in factors:
         rest = without(factors, factor)
-        if factor[0] == "same" and factor[2] == index != factor[1] and not means:
+        if factor[0] == "same" and factor[2] == index != factor[1] and not in_a_mean:
             return bridged(term, rules.one_arm(around(term, factor * multiplied(rest))))
     enclosing = [x for x in factors if x[0] == "E" or (x[0] == "sum" and x[1][0] != ARM)]
     if len(enclosing) != 1:
@@ -178,10 +174,6 @@ def _sum(term: Term, factors: list[Term]) -> Theorem | None:
         return bridged(term, joined(step, rules.swap_sums(end(step))))
     outside = rules.linear_expectation(Term("E", around(term, end(inner)[1])))
     return bridged(term, joined(step, symmetry(outside)))
-
-
-def _is_mean_of(term: Term, index: Term) -> bool:
-    return term[0] in ("E", "E|") and index in free(term)
 
 
 def absorbed(factors: Sequence[Term], term: Term) -> Theorem:
@@ -198,10 +190,6 @@ def renamed(term: Term, beside: Term) -> Term:
     return Term("sum", index, substitute(term[2], term[1], index))
 
 
-def _with_arm(term: Term, played: Term, arm: Term) -> Term:
-    """The term with the arm played called by name, outside sums and expectations."""
-    if term == played:
-        return arm
-    if term[0] in BODY or not arguments(term):
-        return term
-    return Term(term[0], *(_with_arm(part, played, arm) for part in arguments(term)))
+def with_arms(term: Term, change: Callable[[Term], Term | None]) -> Term:
+    """The term with other names for some arms, outside sums and expectations."""
+    return replaced(term, lambda part: part if part[0] in BODY else change(part))

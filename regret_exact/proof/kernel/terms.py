@@ -9,7 +9,7 @@ is a first round even if T = 0: no sum reaches it, but hypotheses cover it.
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import count, product
@@ -49,13 +49,11 @@ SIGNATURES: dict[tuple[str, ...], str] = {
 }
 
 MAX_MONOMIALS = 2000
+Form = tuple[object, ...]
 
 
 class Refused(InputError):
-    """A term or a step that the kernel does not accept."""
-
-    def __init__(self, condition: str, *culprits: object) -> None:
-        super().__init__(condition, *culprits)
+    """What the kernel does not accept. The arguments are a condition and the terms for its gaps."""
 
     def __str__(self) -> str:
         return str(self.args[0].format(*self.args[1:]))
@@ -71,10 +69,10 @@ class Term(tuple[Any, ...]):
 
     __slots__ = ()
 
-    def __new__(cls, *parts: Any) -> Term:
+    def __new__(cls, *parts: object) -> Term:
         return super().__new__(cls, parts)
 
-    def __getnewargs__(self) -> tuple[Any, ...]:
+    def __getnewargs__(self) -> tuple[object, ...]:
         return tuple(self)
 
     def __add__(self, other: object) -> Term:
@@ -215,15 +213,16 @@ def substitute(term: Term, variable: Term, value: Term) -> Term:
     return Term(term[0], *(substitute(part, variable, value) for part in arguments(term)))
 
 
-def polynomial(term: Term, atom: Callable[[Term], Any]) -> dict[tuple[Any, ...], Fraction]:
+def polynomial(term: Term, atom: Callable[[Term], Form]) -> dict[Form, Fraction | int]:
     """The term multiplied out: a coefficient, never 0, for each sorted tuple of atoms."""
-    total: Any = Counter()
+    total: dict[Form, Fraction | int] = defaultdict(int)
     match term:
         case ("number", value):
             total[()] = value
         case ("+" | "-" as sign, x, y):
             total.update(polynomial(x, atom))
-            (total.update if sign == "+" else total.subtract)(polynomial(y, atom))
+            for monomial, coefficient in polynomial(y, atom).items():
+                total[monomial] += coefficient if sign == "+" else -coefficient
         case ("*", x, y):
             left, right = polynomial(x, atom), polynomial(y, atom)
             if len(left) * len(right) > MAX_MONOMIALS:
@@ -231,14 +230,14 @@ def polynomial(term: Term, atom: Callable[[Term], Any]) -> dict[tuple[Any, ...],
             for a, b in product(left, right):
                 total[tuple(sorted(a + b))] += left[a] * right[b]
         case _:
-            total[atom(term),] = Fraction(1)
+            return {(atom(term),): 1}
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 
-def normal_form(term: Term, bound: tuple[Term, ...] = ()) -> tuple[Any, ...]:
+def normal_form(term: Term, bound: tuple[Term, ...] = ()) -> Form:
     """Equal for terms that are the same polynomial, at every depth and up to bound names."""
 
-    def atom(term: Term) -> tuple[Any, ...]:
+    def atom(term: Term) -> Form:
         match term:
             case ("round" | "arm" | "real", _):
                 return ("bound", bound.index(term)) if term in bound else tuple(term)
