@@ -1,82 +1,105 @@
-"""Builds the Typer application, runs it, and turns errors into one line and an exit status."""
+"""Runs a command line, and turns errors into one line and an exit status."""
 
-import sys
+import inspect
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from importlib import import_module
-from typing import Annotated, Any
+from types import ModuleType
 
-import typer
-from typer.core import TyperCommand, TyperGroup, TyperOption
+import click
 
 from regret_exact.cli.commands import COMMANDS, Purpose
-from regret_exact.cli.output import emit, standard_streams
+from regret_exact.cli.output import complain, emit
+from regret_exact.cli.parameters import call, parameters_of
 from regret_exact.exact.errors import InputError
 
+PROGRAM = "regret-exact"
+ABOUT = """Exact answers about finite-horizon bandits.
 
-@standard_streams()
+Example: regret-exact analyze --means 0.60,0.45 --policy ucb1 --horizon 20"""
+HELP = ("-h", "--help")
+_HELP_ROW = (", ".join(HELP), "Show this message and exit.")
+
+
 def run(arguments: list[str]) -> int:
-    app = typer.Typer(
-        cls=_Group,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["--help", "-h"]},
-    )
-    app.callback()(_program)
-    # Only the command that runs is imported, to keep start-up short.
-    names = [name for name in COMMANDS if name in arguments[:1]] or COMMANDS
-    modules = {name: import_module(f"regret_exact.cli.commands.{COMMANDS[name]}") for name in names}
-    for name, module in sorted(
-        modules.items(), key=lambda item: list(Purpose).index(item[1].PURPOSE)
-    ):
-        app.command(name, cls=_Command, rich_help_panel=module.PURPOSE)(module.command)
+    name, *rest = arguments or HELP[:1]
     try:
-        return int(
-            app(arguments or ["--help"], prog_name="regret-exact", standalone_mode=False) or 0
-        )
+        if name in COMMANDS:
+            return _command(name, rest)
+        emit(_about_the_program(name), None)
+        return 0
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
     except InputError as error:
-        message = str(error)
-    except typer.TyperException as error:
+        complain(str(error))
+    except click.UsageError as error:
         message = " ".join(error.format_message().split())
         if "extra argument" in message:
             message += ". A list is one word with no spaces, as in --means 0.6,0.45"
-        command = [name for name in arguments[:1] if name in COMMANDS]
-        message += "." * (message[-1] not in ".?")
-        message += f" See {' '.join(['regret-exact', *command])} --help."
-    print(f"error: {message}", file=sys.stderr)
+        stop_mark = "" if message.rstrip(")")[-1] in ".?" else "."
+        complain(f"{message}{stop_mark} See {PROGRAM}{f' {name}' * (name in COMMANDS)} --help.")
     return 2
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _module(name: str) -> ModuleType:
+    """Only the command that runs is imported, to keep start-up short."""
+    return import_module(f"regret_exact.cli.commands.{COMMANDS[name]}")
+
+
+def _command(name: str, arguments: list[str]) -> int:
+    function = _module(name).command
+    parameters = list(parameters_of(function))
+
+    def show_help(context: click.Context, option: click.Parameter, asked: bool) -> None:
+        if not asked:
+            return
+        panels = defaultdict(list, Arguments=[], Options=[])
+        for declared, each in parameters:
+            row = each.get_help_record(context) if isinstance(each, click.Option) else None
+            panels[declared.panel].append(row or (str(declared.metavar), declared.help))
+        panels["Options"].append(_HELP_ROW)
+        usage = " ".join([name, *command.collect_usage_pieces(context)])
+        emit(_help(usage, inspect.cleandoc(function.__doc__), panels), None)
+        context.exit()
+
+    helping = click.Option(HELP, is_flag=True, is_eager=True, callback=show_help)
+    command = click.Command(name, params=[*(x for _, x in parameters), helping])
+    command.add_help_option = False
+    try:
+        status = call(function, command.make_context(name, arguments).params)
+    except Exception as error:  # Until every command has moved.
+        if type(error).__name__ != "Exit":
+            raise
+        status = error.exit_code  # type: ignore[attr-defined]
+    return status if isinstance(status, int) else 0
+
+
+def _about_the_program(asked: str) -> str:
+    if asked == "--version":
         from importlib.metadata import version
 
-        emit(f"regret-exact {version('regret-exact')}\n", None)
-        raise typer.Exit
+        return f"{PROGRAM} {version(PROGRAM)}\n"
+    if asked.startswith("-") and asked not in HELP:
+        raise click.UsageError(f"Name a command before {asked!r}.")
+    if asked not in HELP:
+        raise click.exceptions.NoSuchCommand(asked, possibilities=COMMANDS)
+    panels: dict[str, list[tuple[str, str]]] = {purpose: [] for purpose in Purpose}
+    for name in COMMANDS:
+        module = _module(name)
+        panels[module.PURPOSE].append((name, module.command.__doc__.partition("\n\n")[0]))
+    panels["Options"] = [("--version", "Show the version and exit."), _HELP_ROW]
+    return _help("COMMAND [OPTIONS]", ABOUT, panels)
 
 
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Exact answers about finite-horizon bandits.
-
-    Example: regret-exact analyze --means 0.60,0.45 --policy ucb1 --horizon 20
-    """
-
-
-def _without_placeholders(parameters: list[Any]) -> list[Any]:
-    """A flag takes no value, but Typer's help would show <bool> beside it."""
-    for parameter in parameters:
-        if isinstance(parameter, TyperOption) and parameter.is_flag:
-            parameter.metavar = ""
-    return parameters
-
-
-class _Command(TyperCommand):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _without_placeholders(super().get_params(ctx))
-
-
-class _Group(TyperGroup):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _without_placeholders(super().get_params(ctx))
+def _help(usage: str, about: str, panels: Mapping[str, Sequence[tuple[str, str]]]) -> str:
+    page = click.HelpFormatter(max_width=100)
+    page.write_usage(PROGRAM, usage)
+    page.write_paragraph()
+    text, mark, example = about.partition("Example:")
+    page.write_text(text.strip())
+    page.write(f"\n{mark}{example}\n")  # Unwrapped, so that it can be pasted.
+    for title, rows in panels.items():
+        if rows:
+            with page.section(title):
+                page.write_dl(rows)
+    return page.getvalue()

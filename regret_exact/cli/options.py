@@ -1,16 +1,13 @@
 """The options that commands share: a problem file's keys, and the limits on a job."""
 
-import inspect
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, is_dataclass
-from functools import wraps
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.user_policy import named_policies
 from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import InputError, quoted
@@ -22,13 +19,18 @@ from regret_exact.problems.reader import about, bandit_from, checked_keys, probl
 from regret_exact.problems.toml import read_toml
 
 File = Annotated[
-    Path | None, typer.Argument(metavar="FILE", help="A problem file. Options override its keys.")
+    Path | None, Argument(metavar="[FILE]", help="A problem file. Options override its keys.")
 ]
 
 Assume = Annotated[
     list[str] | None,
-    typer.Option(metavar="RELATION", help="Narrow the symbols' values: '0.1 <= p - q'."),
+    Option(metavar="RELATION", help="Narrow the symbols' values: '0.1 <= p - q'."),
 ]
+
+Json = Annotated[bool, Option(help="Write JSON, with whole fractions.")]
+Seed = Annotated[int, Option(help="The same seed gives the same output.")]
+Title = Annotated[str | None, Option(help="A heading.", panel="Problem")]
+Examples = Annotated[bool, Option(help="Take the worked examples in the package.")]
 
 _RIVALS = (
     ({"means"}, {"gaps"}, {"outcomes", "probabilities"}),
@@ -38,34 +40,16 @@ _RIVALS = (
 """An option from one set removes the file's keys in the other sets of its row."""
 
 
-def _key(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, rich_help_panel="Problem")
+def _key(metavar: str, help: str) -> Option:
+    return Option(metavar=metavar, help=help, panel="Problem")
 
 
-def _limit(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, rich_help_panel="Computation")
+def _limit(metavar: str, help: str) -> Option:
+    return Option(metavar=metavar, help=help, panel="Computation")
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Spreads each parameter whose type is a dataclass into one option for each field."""
-    own = inspect.signature(command, eval_str=True).parameters.values()
-    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
-    fields = {
-        name: inspect.signature(group, eval_str=True).parameters  # type: ignore[arg-type]
-        for name, group in groups.items()
-    }
-
-    @wraps(command)
-    def spread(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{key: given.pop(key) for key in fields[name]})  # type: ignore[operator]
-        command(**given)
-
-    flat = [q for p in own for q in (fields[p.name].values() if p.name in groups else [p])]
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
-    vars(spread)["__signature__"] = signature
-    spread.__annotations__ = {p.name: p.annotation for p in flat}
-    return spread
+def grouped(command: Any) -> Any:  # Until every command has moved.
+    return command
 
 
 @dataclass(frozen=True)
@@ -158,7 +142,7 @@ class ProblemOptions(PolicyOptions):
     expected_counts: Annotated[
         list[str] | None, _key("LIST", "Given counts; one may be missing: '?,20,12'.")
     ] = None
-    title: Annotated[str | None, _key("TEXT", "A heading.")] = None
+    title: Title = None
     unit: Annotated[str | None, _key("TEXT", "The unit of reward, in the plural.")] = None
 
 

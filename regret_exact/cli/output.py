@@ -1,39 +1,31 @@
 """Every write: to a standard stream, or to a file that is replaced only once it is complete."""
 
-from __future__ import annotations
-
-import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from io import RawIOBase, TextIOWrapper
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import copymode
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, BinaryIO, TextIO
+from typing import Annotated, TextIO
 
-import typer
+from click.exceptions import Exit
 
+from regret_exact.cli.parameters import Option
 from regret_exact.exact.errors import InputError
 
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
 
-
-def _checked(destination: Path | None) -> Path | None:
-    """Refuses before the work, which may be long."""
+def _check_destination(destination: Path) -> None:
     if ending(destination) == "toml":
         raise InputError(f"-o would write over a problem file, {str(destination)!r}. Name another.")
-    if destination is not None and not os.path.isdir(destination.parent):
+    if not os.path.isdir(destination.parent):
         raise InputError(f"Cannot write {str(destination)!r}: its folder does not exist.")
-    return destination
 
 
 Output = Annotated[
     Path | None,
-    typer.Option(
-        "--output", "-o", callback=_checked, help="Write to this file, not standard output."
+    Option(
+        "--output", "-o", check=_check_destination, help="Write to this file, not standard output."
     ),
 ]
 
@@ -63,7 +55,8 @@ def emit(text: str | Iterable[str], destination: Path | None) -> None:
     """Writes a result, whole or in pieces."""
     pieces = [text] if isinstance(text, str) else text
     if destination is None:
-        sys.stdout.writelines(pieces)
+        with _reporting("the output"):
+            _print(pieces, sys.stdout)
     elif (descriptor := _descriptor(destination)) is not None:
         with _reporting(repr(str(destination))):
             _write(pieces, os.dup(descriptor))
@@ -72,12 +65,20 @@ def emit(text: str | Iterable[str], destination: Path | None) -> None:
             _write(pieces, scratch)
 
 
-@contextmanager
-def standard_streams() -> Iterator[None]:
-    """Within this, whoever writes to standard output writes it all or ends the command."""
-    out, err = _watched(sys.stdout, essential=True), _watched(sys.stderr, essential=False)
-    with redirect_stdout(out), redirect_stderr(err):
-        yield
+def complain(message: str) -> None:
+    with suppress(OSError):
+        _print([f"error: {message}\n"], sys.stderr)
+
+
+def _print(pieces: Iterable[str], stream: TextIO | None) -> None:
+    if stream is None:
+        raise OSError(0, "It is closed")
+    if stream in (sys.__stdout__, sys.__stderr__):
+        # Python's own streams may miss a short write, repeat a failed one at exit, or refuse μ.
+        stream.flush()
+        _write(pieces, os.dup(stream.fileno()))
+    else:
+        stream.writelines(pieces)
 
 
 def _write(pieces: Iterable[str], file: Path | int) -> None:
@@ -98,48 +99,6 @@ def _reporting(what: str) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise typer.Exit(141) from None  # The reader has had enough, as `head` does.
+        raise Exit(141) from None  # The reader has had enough, as `head` does.
     except OSError as error:
         raise InputError(f"Cannot write {what}: {error.strerror}.") from None
-
-
-def _watched(stream: TextIO | None, essential: bool) -> TextIO:
-    if stream is not None and not isinstance(stream, TextIOWrapper):
-        return stream  # The caller's own, as in a notebook.
-    # Windows would refuse μ in a redirected output, were it not UTF-8.
-    sink = _Sink(stream, essential)
-    return TextIOWrapper(sink, "utf-8", "backslashreplace", write_through=True)
-
-
-class _Sink(RawIOBase):
-    """Goes below Python's buffers, which miss a short write and repeat a failed one at exit."""
-
-    name = "<stream>"
-
-    def __init__(self, stream: TextIO | None, essential: bool) -> None:
-        self._raw: BinaryIO | None = None
-        self._essential = essential
-        if stream is not None:
-            stream.flush()
-            self._raw = getattr(stream.buffer, "raw", stream.buffer)
-
-    def write(self, data: ReadableBuffer) -> int:
-        rest = memoryview(data)
-        with _reporting("the output") if self._essential else suppress(OSError):
-            while rest:
-                rest = rest[self._open().write(rest) :]
-        return len(memoryview(data))
-
-    def writable(self) -> bool:
-        return True
-
-    def isatty(self) -> bool:
-        return self._raw is not None and self._open().isatty()
-
-    def fileno(self) -> int:
-        return self._open().fileno()
-
-    def _open(self) -> BinaryIO:
-        if self._raw is None:
-            raise OSError(errno.EBADF, "It is closed")
-        return self._raw

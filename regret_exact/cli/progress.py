@@ -32,7 +32,7 @@ def progress_bar(label: str = "Computing") -> Iterator[Progress]:
 
 
 def _paint(label: str, share: Callable[[], float], done: Event) -> None:
-    if not sys.stderr.isatty() or done.wait(QUIET_SECONDS):
+    if not (sys.stderr and sys.stderr.isatty()) or done.wait(QUIET_SECONDS):
         return
     from rich import console, progress
 

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated
 
-import typer
-
 from regret_exact.cli.output import Output, ending
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.screen import screen
 from regret_exact.cli.spreadsheet import spreadsheet
 from regret_exact.engine.values.names import label_and_formula
@@ -20,10 +19,10 @@ from regret_exact.problems.storage import to_json
 
 Values = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--value",
         metavar="[LABEL:]FORMULA",
-        help="Such as 'E(average(B) | count(B) > 0)'. Repeatable.",
+        help="Such as 'E(average(B) | count(B) > 0)'.",
     ),
 ]
 
@@ -48,8 +47,8 @@ def check_values(problem: Single, formulas: Sequence[str]) -> None:
 
 @dataclass(frozen=True)
 class ResultOptions:
-    json: Annotated[bool, typer.Option("--json", help="Write JSON, with whole fractions.")] = False
-    csv: Annotated[bool, typer.Option("--csv", help="Write CSV, with whole fractions.")] = False
+    json: Annotated[bool, Option(help="Write JSON, with whole fractions.")] = False
+    csv: Annotated[bool, Option(help="Write CSV, with whole fractions.")] = False
     output: Output = None
 
     def __post_init__(self) -> None:

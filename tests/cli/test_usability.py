@@ -32,7 +32,7 @@ def test_help_has_an_example_and_no_placeholder_for_a_flag(run, command):
     ("line", "message"),
     [
         ("analyse", "Did you mean 'analyze'? See regret-exact --help."),
-        ("analyze -T 3", "-T. See regret-exact analyze --help."),
+        ("analyze -T 3", "'-T'. See regret-exact analyze --help."),
         ("analyze --means 0.6 0.45 0.3", "A list is one word"),
         ("analyze --means 0.6,0.4 --horizon 2 --policy ucb1,greedy", "Repeat --policy"),
         ("tree --means 0.6,0.4 --horizon 2", "This needs a policy"),

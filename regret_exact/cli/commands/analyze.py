@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import Assume, EngineOptions, File, ProblemOptions, grouped
+from regret_exact.cli.options import Assume, EngineOptions, File, ProblemOptions
 from regret_exact.cli.output import emit
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.results import ResultOptions, Values, check_values, within
 from regret_exact.engine.all_means import questions
@@ -33,7 +32,6 @@ MAX_SCREEN_SYMBOLIC_HORIZON = 3
 ROUNDED_COUNTS = "The counts miss the horizon by their rounding. These figures use them as typed."
 
 
-@grouped
 def command(
     options: ProblemOptions,
     engine: EngineOptions,
@@ -41,20 +39,20 @@ def command(
     file: File = None,
     values: Values = None,
     maximize: Annotated[
-        str | None, typer.Option(metavar="FORMULA", help="Its largest value over symbolic means.")
+        str | None, Option(metavar="FORMULA", help="Its largest value over symbolic means.")
     ] = None,
-    minimize: Annotated[str | None, typer.Option(metavar="FORMULA", help="Its smallest.")] = None,
+    minimize: Annotated[str | None, Option(metavar="FORMULA", help="Its smallest.")] = None,
     assume: Assume = None,
     laws: Annotated[
-        bool | None, typer.Option(help="The laws. By default long ones are left off the screen.")
+        bool | None, Option(help="The laws. By default long ones are left off the screen.")
     ] = None,
     rounds: Annotated[
-        bool, typer.Option("--rounds", help="Add arm probabilities and regret for each round.")
+        bool, Option(help="Add arm probabilities and regret for each round.")
     ] = False,
-    counts: Annotated[bool, typer.Option("--counts", help="Add each count's law.")] = False,
-    joint: Annotated[bool, typer.Option("--joint", help="Add the regrets' joint law.")] = False,
+    counts: Annotated[bool, Option(help="Add each count's law.")] = False,
+    joint: Annotated[bool, Option(help="Add the regrets' joint law.")] = False,
     quantiles: Annotated[
-        str, typer.Option(metavar="LIST", help="Add quantiles at these levels: 0.05,0.5,0.95.")
+        str, Option(metavar="LIST", help="Add quantiles at these levels: 0.05,0.5,0.95.")
     ] = "",
 ) -> None:
     """The laws of both regrets and the table of arms; also one path, or given counts.

@@ -1,19 +1,17 @@
 """`regret-exact check`."""
 
-import sys
 from collections import Counter
 from dataclasses import replace
 from json import dumps
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from regret_exact import documents
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.document_options import NotationName, Symbols, read_symbols
-from regret_exact.cli.options import Assume, EngineOptions, ProblemOptions, expanded, grouped
-from regret_exact.cli.output import Output, emit, ending
+from regret_exact.cli.options import Assume, EngineOptions, ProblemOptions, expanded
+from regret_exact.cli.output import Output, complain, emit, ending
+from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.tables import text_table
 from regret_exact.exact.errors import InputError
@@ -32,41 +30,37 @@ EMPTY = "with nothing to check"
 """Such a document, beside one that passes, is no reason to stop a commit."""
 
 
-@grouped
 def command(
     options: ProblemOptions,
     engine: EngineOptions,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="FILE", help=f"Problem files, or documents: {' '.join(documents.SUFFIXES)}."
+        Argument(
+            metavar="[FILE...]",
+            help=f"Problem files, or documents: {' '.join(documents.SUFFIXES)}.",
         ),
     ] = None,
     claim: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="RELATION",
             help="Such as 'E(pseudo_regret) <= 3'. With symbolic means, for all of them; "
             "with --horizon 1:100, at each.",
         ),
     ] = None,
     assume: Assume = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Reject rounded decimals.")] = False,
-    skipped: Annotated[
-        bool, typer.Option("--skipped", help="List the skipped steps of a document, and why.")
-    ] = False,
+    strict: Annotated[bool, Option(help="Reject rounded decimals.")] = False,
+    skipped: Annotated[bool, Option(help="List the skipped steps of a document, and why.")] = False,
     allow_empty: Annotated[
         bool,
-        typer.Option("--allow-empty", help="Exit 0 even if no document has anything to check."),
+        Option("--allow-empty", help="Exit 0 even if no document has anything to check."),
     ] = False,
     notation: NotationName = None,
     symbol: Symbols = None,
-    examples: Annotated[
-        bool, typer.Option("--examples", help="Check the packaged worked examples.")
-    ] = False,
-    json: Annotated[bool, typer.Option("--json", help="Write the findings as JSON.")] = False,
+    examples: Annotated[bool, Option(help="Check the packaged worked examples.")] = False,
+    json: Annotated[bool, Option(help="Write the findings as JSON.")] = False,
     output: Output = None,
-) -> None:
+) -> int:
     """Judge claims, problem files and documents: exact, rounded, proved or wrong.
 
     Exit status: 0 all are right, 1 one is wrong, 2 bad input, 3 undecided or no claims.
@@ -102,7 +96,7 @@ def command(
             with progress_bar(name or "Checking") as progress, budget:
                 report, section = checked(name, file, strict=strict, **limits, progress=progress)
         except InputError as error:
-            print(f"error: {error}", file=sys.stderr)
+            complain(str(error))
             verdicts["not checked"] += 1
             continue
         findings += (replace(x, file=x.file or name or None) for x in report.findings)
@@ -121,7 +115,7 @@ def command(
             tally = (f"{verdicts[x]} {x}" for x in [*reversed(STATUS), EMPTY] if verdicts[x])
             sections.append(f"{len(sources)} files: {', '.join(tally)}\n")
         emit("\n".join(sections), output)
-    raise typer.Exit(STATUS[verdict])
+    return STATUS[verdict]
 
 
 def _is_document(file: Path | None) -> bool:

@@ -4,11 +4,10 @@ from fractions import Fraction
 from math import prod
 from typing import Annotated
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import EngineOptions, File, PolicyOptions, grouped
+from regret_exact.cli.options import EngineOptions, File, PolicyOptions
 from regret_exact.cli.output import emit
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.results import ResultOptions, Values, check_values, within
 from regret_exact.engine.grid import analyze_grid
@@ -26,14 +25,13 @@ MAX_STEPS = 100_000
 BYTES_PER_NUMBER = 300
 
 
-@grouped
 def command(
     options: PolicyOptions,
     engine: EngineOptions,
     results: ResultOptions,
     file: File = None,
     values: Values = None,
-    worst: Annotated[bool, typer.Option("--worst", help="Give only the worst case.")] = False,
+    worst: Annotated[bool, Option(help="Give only the worst case.")] = False,
 ) -> None:
     """Expected regret over a grid of Bernoulli means, and its worst case.
 

@@ -1,0 +1,15 @@
+from .checking import check as check
+from .findings import CheckReport as CheckReport
+from .findings import Finding as Finding
+from .problem import Alternatives as Alternatives
+from .problem import CountsProblem as CountsProblem
+from .problem import PathProblem as PathProblem
+from .problem import PolicyProblem as PolicyProblem
+from .problem import Problem as Problem
+from .reader import example_files as example_files
+from .reader import load_problem as load_problem
+from .reader import problem_from as problem_from
+from .records import record as record
+from .storage import from_json as from_json
+from .storage import load_result as load_result
+from .storage import to_json as to_json
