@@ -14,6 +14,7 @@ from regret_exact.engine.step import Shares, Step
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
+from regret_exact.exact.numbers import Integers
 from regret_exact.exact.threads import Workers
 from regret_exact.model.lattice import Array
 
@@ -51,16 +52,17 @@ class Buffer:
     def bytes(self) -> int:
         return self._values.nbytes
 
-    def shorten(self, states: int) -> None:
-        self._values = self.values[:states]
-
-    def sums(self, starts: Array) -> Array:
-        """The integers, added up from each start to the next."""
-        halves = self.values.astype("<u8", copy=False).view("<u4")
+    def sums(self, starts: Integers, workers: Workers) -> Array:
+        """The values, added up from each start to the next."""
+        # Halves of words add without overflow.
+        parts = self.values.astype("<u8", copy=False).view("<u4") if self.bits else self.values
+        sums = np.empty((len(starts), parts.shape[1]), np.uint64 if self.bits else float)
+        workers.start(_add_up, starts * parts.shape[1], parts.size, parts.ravel(), sums)()
+        if not self.bits:
+            return sums[:, 0]
         places = range(0, self.bits * self.values.shape[1], self.bits)
         units = objects(gmpy2.mpz(1) << place + half for place in places for half in (0, 32))
-        sums: Array = np.add.reduceat(halves, starts, dtype=np.uint64).astype(object) @ units
-        return sums
+        return np.asarray(sums.astype(object) @ units)
 
     def integers(self) -> Array:
         width = self.bits * self.values.shape[1]
@@ -88,7 +90,8 @@ class Buffer:
             step.target.starts * words,
             len(target),
             *(target, source, words, np.uint64(self.bits), weights, factors, step.by_state),
-            *(step.sources, step.lengths, step.choices, step.landings, step.arms),
+            *step.pieces[:4],
+            *(np.ascontiguousarray(step.pieces.plays), step.sources, step.landings, step.arms),
             *(step.first_with, step.target.pulls[0]),
             *(step.shares or _NO_SHARES),
         )
@@ -144,9 +147,12 @@ def _apply(
     weights: Array,
     factors: Array,
     by_state: bool,
-    sources: Array,
+    rows: Array,
+    offsets: Array,
     lengths: Array,
-    choices: Array,
+    columns: Array,
+    plays: Array,
+    sources: Array,
     landings: Array,
     arms: Array,
     first_with: Array,
@@ -160,10 +166,16 @@ def _apply(
     high = row_starts[stop_row] if stop_row < len(row_starts) else len(target)
     # Rows are sorted by the first arm's pulls, which a round raises by at most one.
     fewest, most = max(first_pulls[first_row] - 1, 0), first_pulls[stop_row - 1]
-    for stretch in range(first_with[fewest], first_with[most + 1]):
-        count, choice = lengths[stretch], choices[stretch]
+    for index in range(first_with[fewest], first_with[most + 1]):
+        piece = uint64(index)
+        row, offset = uint64(rows[piece]), offsets[piece]
+        count, choice = lengths[piece], uint64(columns[piece])
+        start = (sources[row] + offset) * words
         for move in range(len(arms)):
-            place = landings[move, stretch] * words
+            arm = uint64(arms[move])
+            if not plays[arm, piece]:
+                continue
+            place = (landings[move, row] + offset) * words
             if not low <= place < high:
                 continue
             # Clearing just ahead of the writes keeps those words in the cache.
@@ -172,23 +184,37 @@ def _apply(
                 for i in range(ahead - cleared):
                     target[uint64(cleared + i)] = 0
                 cleared = ahead
-            start, arm, factor = sources[stretch] * words, arms[move], factors[move]
+            factor = factors[move]
             if len(slopes):
-                first, slope, part = above[move, stretch], slopes[move], 1 / below[move, stretch]
+                slope, part = slopes[move], 1 / below[move, row]
+                first = above[move, row] + offset * slope
                 for i in range(count):
-                    share = weights[arm, uint64(choice + i * by_state)] * (first + i * slope) * part
+                    share = weights[arm, choice + uint64(i * by_state)] * (first + i * slope) * part
                     target[uint64(place + i)] += share * source[uint64(start + i)]
             elif not by_state:
                 weight = weights[arm, choice] * factor
                 _add_multiple(target, place, source, start, count * words, weight, bits)
             elif bits == 0:
                 for i in range(count):
-                    weight = weights[arm, uint64(choice + i)] * factor
+                    weight = weights[arm, choice + uint64(i)] * factor
                     target[uint64(place + i)] += weight * source[uint64(start + i)]
             else:
                 for i in range(count):
-                    weight, at = weights[arm, choice + i] * factor, i * words
+                    weight, at = weights[arm, choice + uint64(i)] * factor, i * words
                     _add_multiple(target, place + at, source, start + at, words, weight, bits)
+
+
+@kernel(fastmath={"reassoc"})
+def _add_up(first: int, stop: int, starts: Integers, parts: Array, sums: Array) -> None:
+    """The count of roundings holds for any order of the additions."""
+    width = sums.shape[1]
+    for index in range(first, stop):
+        start, end = starts[index], starts[index + 1] if index + 1 < len(starts) else len(parts)
+        for column in range(width):
+            total = sums.dtype.type(0)
+            for i in range((end - start) // width):
+                total += parts[uint64(start + column + i * width)]
+            sums[index, column] = total
 
 
 @kernel()

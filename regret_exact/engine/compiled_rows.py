@@ -1,166 +1,187 @@
-"""`Layer.advance`, compiled for large layers, and the loops that drop states from rows."""
+"""`Layer.advance`, compiled for large layers, and the loop that drops states from rows.
+
+Indices are unsigned, so that Numba need not allow for negative ones.
+"""
 
 from __future__ import annotations
 
-from math import prod
-
 import numpy as np
 from numba import uint64
+from numpy.typing import NDArray
 
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.exact.numbers import Floats, Integers, Mask
+from regret_exact.model.lattice import Layer
+from regret_exact.policies.decisions import Pieces
 
-_DONE = 2**62
+KEY_BITS = 60
+_LAST_KEY = 2**62
+_FAR = 2**30
+"""Beyond either end of any row."""
 
 
-def advance(
-    layer: Layer, rows: Array, offsets: Array, lengths: Array, plays: Array
-) -> tuple[Layer, Array] | None:
+def advance(layer: Layer, pieces: Pieces) -> tuple[Layer, Integers] | None:
     """For a memory that does not change. None if a row's counts do not fit one machine word."""
-    lattice, rounds = layer.lattice, layer.played + 1
-    spans = [rounds * (max(*x, 0) - min(*x, 0)) + 1 for x in lattice.rewards[:-1]]
-    radices = [rounds + 1] * len(spans) + spans
-    if not lattice.stride or prod(radices) >= _DONE // 4:
+    lattice, rounds, last = layer.lattice, layer.played + 1, layer.lattice.arms - 1
+    spans = [rounds * (max(paid) - min(paid)) for paid in lattice.rewards]
+    widths = [x.bit_length() for x in [rounds] * last + spans[:-1]]
+    if not lattice.stride or sum(widths) > KEY_BITS or 2 * spans[-1] > _FAR * lattice.stride:
         return None
-    checkpoint(allocating=8 * len(rows) * (len(lattice.moves) + 4 * lattice.arms + 8))
-    units = np.array([prod(radices[index + 1 :]) for index in range(len(radices))], np.int64)
-    units = np.pad(units.reshape(2, -1), [(0, 0), (0, 1)])
+    checkpoint(allocating=8 * layer.rows * (2 * len(lattice.moves) + 4 * lattice.arms + 8))
+    # A key has a field of bits for the pulls of each arm but the last, and then one for each sum,
+    # which counts from the arm's least reward.
+    places = np.array([sum(widths[index:]) for index in range(len(widths) + 1)])
+    least = np.array([min(paid) for paid in lattice.rewards])
     arms, rewards = np.array(lattice.moves).T.copy()
-    pulls, sums, rows, offsets, lengths, plays = map(
-        np.ascontiguousarray, (layer.pulls, layer.sums, rows, offsets, lengths, plays)
+    units = np.zeros((2, lattice.arms), np.int64)
+    units[:, :last] = 1 << places[1:].reshape(2, last)
+    gains = rewards - least[arms]
+    steps, shifts = (
+        units[0, arms] + gains * units[1, arms],
+        gains // lattice.stride * (arms == last),
     )
+
     # NumPy maps large arrays far faster than Numba does, and untouched pages cost nothing.
-    stretches = np.empty((3 + lattice.arms, len(rows) + 1), np.int64)
-    landings, found = np.full((len(arms), len(rows)), -1), np.empty((len(arms) * len(rows), 3), int)
-    _list_stretches(pulls, sums, units, lattice.stride, rows, offsets, lengths, plays, stretches)
-    steps, shifts = units[0, arms] + rewards * units[1, arms], rewards * (arms == arms[-1])
-    size = _merge(stretches, arms, steps, shifts, lattice.stride, landings, found)
-    later = np.empty((2, lattice.arms, size), np.int64)
-    _count(pulls, sums, rows, arms, rewards, found, later)
-    memory, lengths = np.broadcast_to(0, size), found[:size, 2].copy()
-    return Layer(lattice, rounds, later[0], later[1], lengths, memory, layer.memories), landings
+    keys = np.empty(layer.rows + 1, np.int64)
+    reach = np.empty((layer.rows + 1, 2 * lattice.arms + 1), np.int32)
+    pulls, sums, plays = map(np.ascontiguousarray, (layer.pulls, layer.sums, pieces.plays))
+    _encode(pulls, sums, units, least, lattice.stride, keys, reach)
+    _cover(pieces.rows, pieces.offsets, pieces.lengths, plays, reach)
+    landings = np.empty((len(arms), layer.rows + 1), np.int64)
+    found = np.empty((3, len(arms) * layer.rows + 1), np.int64)
+    size = _merge(keys, reach, arms, steps, shifts, landings, found)
+    pulls, sums = np.empty((2, lattice.arms, size), np.int64)
+    _decode(found[0], found[1], places, least, lattice.stride, rounds, pulls, sums)
+    memory, lengths = np.broadcast_to(0, size), found[2, :size].copy()
+    return Layer(lattice, rounds, pulls, sums, lengths, memory, layer.memories), landings
 
 
 @kernel()
-def _list_stretches(
-    pulls: Array,
-    sums: Array,
-    units: Array,
+def _encode(
+    pulls: Integers,
+    sums: Integers,
+    units: Integers,
+    least: Integers,
     stride: int,
-    rows: Array,
-    offsets: Array,
-    lengths: Array,
-    plays: Array,
-    stretches: Array,
+    keys: Integers,
+    reach: NDArray[np.int32],
 ) -> None:
-    """Their keys, where their sums start and stop, and for each arm those that play it."""
-    count, last = len(rows), len(pulls) - 1
-    for j in range(count):
-        row, key = uint64(rows[j]), 0
-        for arm in range(last):
-            key += pulls[arm, row] * units[0, arm] + sums[arm, row] * units[1, arm]
-        first = sums[last, row] + offsets[j] * stride
-        stretches[0, j], stretches[1, j], stretches[2, j] = key, first, first + lengths[j] * stride
-    stretches[0, count] = _DONE
-    for arm in range(last + 1):
-        size = 0
-        for j in range(count):
-            stretches[3 + arm, uint64(size)] = j
-            size += plays[arm, j]
-        stretches[3 + arm, size] = count
+    """Each row's key; and in its `reach`, an empty range for each arm and the row's first place."""
+    arms, rows = pulls.shape
+    keys[:], keys[rows] = 0, _LAST_KEY
+    for arm in range(arms - 1):
+        for_pull, for_sum = units[0, arm] - least[arm] * units[1, arm], units[1, arm]
+        for row in range(rows):
+            keys[row] += pulls[arm, row] * for_pull + sums[arm, row] * for_sum
+    for row in range(rows):
+        gain = sums[arms - 1, row] - pulls[arms - 1, row] * least[arms - 1]
+        for arm in range(arms):
+            reach[row, uint64(2 * arm)], reach[row, uint64(2 * arm + 1)] = _FAR, -_FAR
+        reach[row, uint64(2 * arms)] = gain if stride == 1 else gain // stride
+    reach[rows] = 0
+
+
+@kernel()
+def _cover(
+    rows: Integers, offsets: Integers, lengths: Integers, plays: Mask, reach: NDArray[np.int32]
+) -> None:
+    """Widens each arm's range to the places in the row at which the arm can be played."""
+    arms = len(plays)
+    for piece in range(len(rows)):
+        row = uint64(rows[piece])
+        start = reach[row, uint64(2 * arms)] + offsets[piece]
+        for arm in range(arms):
+            low, high = uint64(2 * arm), uint64(2 * arm + 1)
+            away = (1 - plays[arm, piece]) * 2 * _FAR
+            reach[row, low] = min(reach[row, low], start + away)
+            reach[row, high] = max(reach[row, high], start + lengths[piece] - away)
 
 
 @kernel()
 def _merge(
-    stretches: Array,
-    arms: Array,
-    steps: Array,
-    shifts: Array,
-    stride: int,
-    landings: Array,
-    found: Array,
+    keys: Integers,
+    reach: NDArray[np.int32],
+    arms: Integers,
+    steps: Integers,
+    shifts: Integers,
+    landings: Integers,
+    found: Integers,
 ) -> int:
     """A move adds a constant to the rows' sorted keys, so the next layer merges sorted streams.
 
-    Gives its number of rows. `found` gets for each a move and stretch that lead there, its first
-    sum and its length.
+    Gives its number of rows; `found` gets their keys, first places and lengths. Which streams meet
+    at a key cannot be predicted, so nothing branches on it: a landing is rewritten until they do.
     """
-    keys, firsts, stops, taken = stretches[0], stretches[1], stretches[2], stretches[3:]
-    moves, count = landings.shape
-    cursors, heads = np.zeros(moves, np.uint64), keys[taken[:, 0][arms]] + steps
-    members = np.empty((moves * count, 2), np.uint64)
-    targets = place = 0
-    key = heads.min()
-    while key < _DONE // 2:
-        low, high, size, following = _DONE, -_DONE, 0, _DONE
-        for move in range(moves):
-            head, arm = heads[move], uint64(arms[move])
-            while head == key:
-                j = uint64(taken[arm, cursors[move]])
-                low, high = min(low, firsts[j] + shifts[move]), max(high, stops[j] + shifts[move])
-                members[uint64(size), 0], members[uint64(size), 1] = move, j
-                size += 1
-                cursors[move] += uint64(1)
-                head = keys[uint64(taken[arm, cursors[move]])] + steps[move]
-            heads[move], following = head, min(following, head)
-        for member in range(size):
-            made, j = members[member, 0], members[member, 1]
-            gap = firsts[j] + shifts[made] - low
-            landings[made, j] = place + (gap if stride == 1 else gap // stride)
-        span = high - low if stride == 1 else (high - low) // stride
-        found[targets, 0] = np.int64(members[0, 0]) << 40 | np.int64(members[0, 1])
-        found[targets, 1], found[targets, 2] = low, span
-        targets, place, key = targets + 1, place + span, following
-    return targets
+    cursors, first = np.zeros(len(arms), np.uint64), uint64(reach.shape[1] - 1)
+    key, size, place = keys[0] + steps.min(), uint64(0), 0
+    while key < _LAST_KEY:
+        low, high, following = _FAR, -_FAR, _LAST_KEY
+        for move in range(len(arms)):
+            row, arm = cursors[move], arms[move]
+            away = (keys[row] + steps[move] != key) * 4 * _FAR
+            low = min(low, reach[row, uint64(2 * arm)] + shifts[move] + away)
+            high = max(high, reach[row, uint64(2 * arm + 1)] + shifts[move] - away)
+        for move in range(len(arms)):
+            row = cursors[move]
+            landings[move, row] = place + reach[row, first] + shifts[move] - low
+            cursors[move] = row = row + uint64(keys[row] + steps[move] == key)
+            following = min(following, keys[row] + steps[move])
+        length = max(high - low, 0)
+        found[0, size], found[1, size], found[2, size] = key, low, length
+        key, size, place = following, size + uint64(length > 0), place + length
+    return int(size)
 
 
 @kernel()
-def _count(
-    pulls: Array, sums: Array, rows: Array, arms: Array, rewards: Array, found: Array, later: Array
+def _decode(
+    keys: Integers,
+    firsts: Integers,
+    places: Integers,
+    least: Integers,
+    stride: int,
+    rounds: int,
+    pulls: Integers,
+    sums: Integers,
 ) -> None:
-    """The pulls and the sums of the rows that were found."""
-    for target in range(later.shape[2]):
-        move, row = uint64(found[target, 0] >> 40), uint64(rows[found[target, 0] & 2**40 - 1])
-        for arm in range(len(pulls)):
-            later[0, arm, target] = pulls[arm, row] + (arm == arms[move])
-            later[1, arm, target] = sums[arm, row] + (arm == arms[move]) * rewards[move]
-        later[1, len(pulls) - 1, target] = found[target, 1]
+    last, rows = len(pulls) - 1, pulls.shape[1]
+    pulls[last] = rounds
+    for arm in range(last):
+        for field, counts in ((arm, pulls[arm]), (last + arm, sums[arm])):
+            mask, place = (1 << places[field]) - 1, places[field + 1]
+            for row in range(rows):
+                counts[row] = (keys[row] & mask) >> place
+        for row in range(rows):
+            pulls[last, row] -= pulls[arm, row]
+            sums[arm, row] += pulls[arm, row] * least[arm]
+    for row in range(rows):
+        sums[last, row] = firsts[row] * stride + pulls[last, row] * least[last]
 
 
-@kernel()
+@kernel(fastmath={"reassoc"})
 def likely_stretches(
-    values: Array, lengths: Array, cut: float, row_cost: int
-) -> tuple[Array, Array, float]:
+    values: Floats, lengths: Integers, cut: float, row_cost: int
+) -> tuple[Integers, Integers, float]:
     """Each row's offset and length without its ends below the cut, and the sum of what is left out.
 
     A row that is worth less than so many states at the cut is left out whole.
     """
     offsets, kept = np.empty_like(lengths), np.empty_like(lengths)
-    start, dropped = 0, 0.0
+    start, dropped, worth = 0, 0.0, row_cost * cut
     for row, length in enumerate(lengths):
         low, high = start, start + length
-        worth = row_cost * cut
-        if values[(low + high) // 2] < worth and values[low:high].sum() < worth:
-            dropped += values[low:high].sum()
-            high = low
-        while low < high and values[low] < cut:
-            dropped += values[low]
+        if values[uint64((low + high) >> 1)] < worth:
+            total = 0.0
+            for i in range(length):
+                total += values[uint64(start + i)]
+            if total < worth:
+                dropped, high = dropped + total, low
+        while low < high and values[uint64(low)] < cut:
+            dropped += values[uint64(low)]
             low += 1
-        while low < high and values[high - 1] < cut:
-            dropped += values[high - 1]
+        while low < high and values[uint64(high - 1)] < cut:
+            dropped += values[uint64(high - 1)]
             high -= 1
         offsets[row], kept[row] = low - start, high - low
         start += length
     return offsets, kept, dropped
-
-
-@kernel()
-def compact(values: Array, lengths: Array, offsets: Array, kept: Array) -> int:
-    """Moves one stretch of each row to the front, in place. Gives their number of states."""
-    start = size = 0
-    for row, length in enumerate(lengths):
-        for i in range(kept[row]):
-            values[uint64(size + i)] = values[uint64(start + offsets[row] + i)]
-        start, size = start + length, size + kept[row]
-    return size

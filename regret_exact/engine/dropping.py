@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from regret_exact.engine.mass import FloatMass
+from regret_exact.exact.numbers import Integers
 from regret_exact.model.lattice import Layer
 
 DROPS_FROM = 2e8
@@ -24,14 +25,14 @@ class Dropper:
         self._played = self._size = 0
         """Of the layer that was last thinned."""
 
-    def thinned(self, layer: Layer) -> Layer:
-        """The layer, less any states that are now taken out of the mass."""
+    def thinned(self, layer: Layer) -> tuple[Layer, Integers]:
+        """The layer less any states that are dropped now, and where its rows' values start."""
         rounds_left = self._horizon - layer.played
         if not self._cut and (layer.size + STATES_PER_ROW * layer.rows) * rounds_left <= DROPS_FROM:
-            return layer
+            return layer, layer.starts
         if layer.size < REGROWTH * self._size or not rounds_left:
-            return layer
-        from regret_exact.engine.compiled_rows import compact, likely_stretches
+            return layer, layer.starts
+        from regret_exact.engine.compiled_rows import likely_stretches
 
         rounds = layer.played - self._played if self._cut else 1
         left = ALLOWANCE / self._horizon - float(self._mass.unplaced)
@@ -46,7 +47,7 @@ class Dropper:
                 break
         if (touched := lengths < layer.lengths).any():
             fewest = layer.pulls.min(axis=1, where=touched, initial=layer.played).tolist()
-            self._mass.drop(compact(values, layer.lengths, offsets, lengths), dropped, fewest)
-            layer = layer.cropped(offsets, lengths.view(int))
-        self._played, self._size = layer.played, layer.size
-        return layer
+            self._mass.drop(dropped, fewest)
+        kept = layer.cropped(offsets, lengths)
+        self._played, self._size = kept.played, kept.size
+        return kept, (layer.starts + offsets)[lengths > 0]

@@ -8,6 +8,7 @@ from time import thread_time
 import numpy as np
 
 from regret_exact.exact.budget import HUGE, Budget, Progress
+from regret_exact.exact.threads import compilations
 from regret_exact.model.lattice import Array, Lattice
 
 PILOT_SECONDS = 0.25
@@ -33,7 +34,10 @@ class Forecast:
     may_thin_out: bool = False
     """Whether states may be dropped, which leaves a spread of sqrt(t) in place of t."""
     _sizes: list[float] = field(default_factory=lambda: [1.0])
-    _times: list[float] = field(default_factory=lambda: [thread_time()])
+    _seconds: list[float] = field(default_factory=lambda: [0.0])
+    _clock: float = field(default_factory=lambda: thread_time())
+    _compilations: int = field(default_factory=compilations)
+    _spent: float = 0
     _work_until: Array | None = None
     _calm_round: int = 0
     """The last one in which geometric growth was ruled out."""
@@ -45,8 +49,13 @@ class Forecast:
         """Notes the bytes that the job now holds. `may_explode` allows for geometric growth."""
         # The peak so far, since a policy that works in batches swells and shrinks.
         self._sizes.append(max(size, self._sizes[-1]))
-        self._times.append(thread_time())
-        now, spent = len(self._sizes) - 1, self._times[-1] - self._times[0]
+        clock, compiled = thread_time(), compilations()
+        # A round in which a kernel was compiled says nothing of the rounds to come.
+        is_typical = compiled == self._compilations
+        self._seconds.append(clock - self._clock if is_typical else self._seconds[-1])
+        self._clock, self._compilations = clock, compiled
+        self._spent += self._seconds[-1]
+        now, spent = len(self._sizes) - 1, self._spent
         self._calm_round = self._calm_round if may_explode else now
         if spent > self.review_at and now < len(self.guide) - 1:
             self._review()
@@ -60,7 +69,7 @@ class Forecast:
         return float(self._growth(self._sizes[now // 2], self._sizes[now], 2).sum())
 
     def _review(self) -> None:
-        sizes, seconds = np.array(self._sizes), np.diff(self._times, prepend=self._times[0])
+        sizes, seconds = np.array(self._sizes), np.array(self._seconds)
         now, half = len(sizes) - 1, len(sizes) // 2
         if now < 3:
             return

@@ -74,6 +74,8 @@ class Mass(ABC):
         self.workers: Workers | None = None
         """Once set, compiled kernels are used where they apply."""
         self._buffer: Buffer | None = None
+        self._values: Array
+        """Unless the buffer has them."""
 
     @abstractmethod
     def advance(self, step: Step) -> None: ...
@@ -97,6 +99,11 @@ class Mass(ABC):
         if self._buffer is not None:
             return max(states * self.bytes_per_state() - 2 * self._buffer.bytes, 0)
         return states * (self.bytes_per_state() + 24)
+
+    def _sums(self, starts: Array) -> Array:
+        if self._buffer is None or self.workers is None:
+            return np.add.reduceat(self._values, starts)
+        return self._buffer.sums(starts, self.workers)
 
 
 class ExactMass(Mass):
@@ -137,10 +144,11 @@ class ExactMass(Mass):
             self._values = step.apply(self._in_objects(), weights.astype(object), factors)
 
     def weights(self, starts: Array | None = None) -> Weights:
-        if self._buffer is not None:
-            values = self._buffer.integers() if starts is None else self._buffer.sums(starts)
-        else:
-            values = self._values if starts is None else np.add.reduceat(self._values, starts)
+        values = self._values
+        if starts is not None:
+            values = self._sums(starts)
+        elif self._buffer is not None:
+            values = self._buffer.integers()
         return Weights(values, self._denominator, self._ring)
 
     @property
@@ -241,22 +249,17 @@ class FloatMass(Mass):
         values, roundings = self.values, self._roundings
         if starts is not None:
             roundings += int(np.diff(starts, append=len(values)).max())
-            values = np.add.reduceat(values, starts)
+            values = self._sums(starts)
         errors = roundings, self._absolute_error, self._smallest
         return Weights(values, 1, None, *errors, self.unplaced, self._fewest_pulls, self._averaged)
 
-    def drop(self, kept: int, dropped: float, fewest: Sequence[int]) -> None:
-        """Keeps the first values. The states that went added to `dropped`, and had these pulls."""
-        values = self.values
-        roundings = self._roundings + len(values)
+    def drop(self, dropped: float, fewest: Sequence[int]) -> None:
+        """The next step leaves out states that add to `dropped`, and have at least these pulls."""
+        roundings = self._roundings + len(self.values)
         self.unplaced += Fraction(dropped * (1 + 4 * (roundings + 2) * 2.0**-53))
         self._fewest_pulls = tuple(map(min, fewest, self._fewest_pulls or fewest))
         # From now on, a value of 0 proves nothing.
         self._smallest = -np.inf
-        if self._buffer is None:
-            self._values = values[:kept]
-        else:
-            self._buffer.shorten(kept)
 
     def bytes_per_state(self) -> float:
         return 16

@@ -121,8 +121,8 @@ def _fingerprint(job: Job, step: Step | None) -> int:
             tuple(crc32(str(p).encode()) if is_symbolic(p) else p for p in vector)
             for vector in step.decision.table
         )
-        answers = np.fromiter(map(hash, vectors), np.int64)[step.choices]
-    return crc32(answers.tobytes(), crc32(step.lengths.tobytes()))
+        answers = np.fromiter(map(hash, vectors), np.int64)[step.pieces.columns]
+    return crc32(answers.tobytes(), crc32(step.pieces.lengths.tobytes()))
 
 
 def _probability(value: Any) -> Any:

@@ -8,7 +8,6 @@ and Stout (SIAM J. Sci. Comput. 21, 1999).
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from time import thread_time
@@ -24,7 +23,7 @@ from regret_exact.engine.mass import ExactMass, FloatMass, Mass
 from regret_exact.engine.step import Step
 from regret_exact.exact.budget import Budget, Progress, advising, checkpoint, remaining
 from regret_exact.exact.numbers import Number
-from regret_exact.exact.threads import Workers
+from regret_exact.exact.threads import Workers, compiled_is_loaded
 from regret_exact.model.lattice import Lattice, Layer
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
@@ -61,11 +60,13 @@ def sweep(
     forecast = Forecast(budget, guide, advice, progress, pilot, dropper is not None)
     slowest = 0.0
     with Workers() as workers:
-        mass.workers = workers if compiled_is_loaded() else None
         for played in range(horizon):
             reached = f"A horizon of about {played * 9 // 10} would fit. {advice}"
             with advising(reached):
-                step = Step.of(layer, policy, setting, averaged, mass.workers is not None)
+                kept = dropper.thinned(layer) if dropper else (layer, layer.starts)
+                if compiled_is_loaded():
+                    mass.workers = workers
+                step = Step.of(*kept, policy, setting, averaged, mass.workers is not None)
             # The last round's kernel has run while this one was planned.
             yield layer, mass, step
             with advising(reached):
@@ -75,26 +76,20 @@ def sweep(
                 mass.advance(step)
                 seconds = thread_time() - started
                 memories = len(layer.memories)
-                layer = dropper.thinned(step.target) if dropper else step.target
+                layer = step.target
             size += step.bytes + (len(layer.memories) - 1) * (MEMORY_BYTES + 16 * played)
             # A memory that has stopped growing, like a full window, only multiplies the counts.
             forecast.round_done(size, len(layer.memories) > 1.15 * memories)
-            if layer is not step.target:  # Dropping has loaded Numba.
-                mass.workers = workers
             # A policy that is asked state by state takes far longer than the arithmetic.
             compiles = mass.workers is None and mass.compiles and policy.traits.on_arrays
             if compiles and seconds > max(1.2 * slowest, 1e-3):
                 slowest = seconds
                 if _compiling_pays(seconds * forecast.rounds_ahead()):
                     mass.workers = workers
-            del step  # It is as large as the next one.
-    if progress is not None:
-        progress(1)
-    yield layer, mass, None
-
-
-def compiled_is_loaded() -> bool:
-    return "regret_exact.engine.compiled" in sys.modules
+            del step, kept  # They are as large as the next ones.
+        if progress is not None:
+            progress(1)
+        yield layer, mass, None
 
 
 def _compiling_pays(seconds: float) -> bool:

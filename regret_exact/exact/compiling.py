@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 
+from regret_exact.exact.threads import KERNELS
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -15,8 +17,10 @@ def kernel(**options: object) -> Callable[[_Function], _Function]:
 
     def compile_(function: _Function) -> _Function:
         try:
-            return cast(_Function, njit(cache=True, nogil=True, **options)(function))
+            compiled = njit(cache=True, nogil=True, **options)(function)
         except RuntimeError:  # Numba found no folder that it may write its cache to.
-            return cast(_Function, njit(nogil=True, **options)(function))
+            compiled = njit(nogil=True, **options)(function)
+        KERNELS.append(compiled)
+        return cast(_Function, compiled)
 
     return compile_

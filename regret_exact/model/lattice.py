@@ -64,6 +64,10 @@ class Lattice:
         """Each arm's, in units."""
         return [[x for _, x in moves] for _, moves in groupby(self.moves, itemgetter(0))]
 
+    @cached_property
+    def paid_moves(self) -> list[tuple[int, Fraction]]:
+        return [(arm, Fraction(x, self.denominator)) for arm, x in self.moves]
+
     def origin(self, memory: Hashable) -> Layer:
         zeros = np.zeros((self.arms, 1), np.int64)
         sums = zeros if self.fits_floats else zeros.astype(object)
@@ -158,7 +162,8 @@ class Layer:
     ) -> tuple[Layer, Array]:
         """The next layer, given stretches of rows and which arms [arm, stretch] each may play.
 
-        Also gives the index at which each [move, stretch] lands there, or -1.
+        Also gives the index there to which each [move, row] shifts the row's first state. It means
+        nothing for a move that the row does not make.
         """
         lattice, stride = self.lattice, self.lattice.stride
         checkpoint(allocating=BYTES_PER_LANDING * len(rows) * len(lattice.moves))
@@ -194,18 +199,23 @@ class Layer:
             low = (self.sums[-1].take(rows) + offsets * stride).take(stretch)
             low += earned[-1].take(move)
             sums[-1], spans, place = hulls(target, len(first), low, lengths.take(stretch), stride)
-        landings = np.full((len(arms), len(rows)), -1)
-        for landing, arm, places in zip(landings, arms, np.split(place, ends)):
-            landing[taken[arm]] = places
+        landings = np.zeros((len(arms), self.rows), np.int64)
+        landings[move, row] = place - offsets.take(stretch)
         later = Layer(lattice, self.played + 1, pulls, sums, spans, memory[first], memories)
         return later, landings
+
+    def keeps_its_memory(self, remember: Remember) -> bool:
+        """Whether there is just one, which no move changes."""
+        memory, *others = self.memories
+        moves = self.lattice.paid_moves
+        return not others and all(remember(memory, *move) == memory for move in moves)
 
     def _remembered(
         self, row: Array, move: Array, remember: Remember | None
     ) -> tuple[Array, tuple[Hashable, ...]]:
         if remember is None:
             return np.broadcast_to(0, row.shape), self.memories
-        moves = [(arm, Fraction(x, self.lattice.denominator)) for arm, x in self.lattice.moves]
+        moves = self.lattice.paid_moves
         cases = move if len(self.memories) == 1 else self.memory[row] * len(moves) + move
         case, first = group(cases, len(self.memories) * len(moves))
         known: dict[Hashable, int] = {}

@@ -11,13 +11,13 @@ from regret_exact.exact.arrays import group, pack
 from regret_exact.formulas.arrays import alike
 from regret_exact.formulas.tree import Name, call
 from regret_exact.model.lattice import Array, Lattice, Layer, means_fit_floats
-from regret_exact.policies.decisions import Decision, Stretches, even_table, patterns, single_states
+from regret_exact.policies.decisions import Decision
 from regret_exact.policies.estimates import arm_names
 from regret_exact.policies.near_ties import TIES, allowed, differ, tie_broken, tie_words
 from regret_exact.policies.parameters import clock_scope, parameter
 from regret_exact.policies.policy import OwnIndex, Words, policy_class
 from regret_exact.policies.runs import Chances, Leeway
-from regret_exact.policies.scores import Scores, contest
+from regret_exact.policies.scores import Scores, leading
 from regret_exact.policies.scoring import Scoring
 from regret_exact.policies.seen import Seen
 from regret_exact.policies.setting import Setting, Traits
@@ -46,17 +46,7 @@ class Largest(Scoring):
         return Scores(means, means, records.where, means.__getitem__, [records.pulls])
 
     def choose(self, scores: Scores, layer: Layer, setting: Setting) -> Decision:
-        where = scores.where
-        if layer.size > layer.rows and setting.arms > 1:
-            stretches, marks = contest(scores, layer)
-        else:
-            top = scores.upper[where] >= scores.lower[where].max(axis=0)
-            choices, examples = patterns(top)
-            stretches, marks = Stretches.by_row(layer, choices, ()), top[:, examples]
-        if scores.lower is not scores.upper:
-            stretches, marks = _settled(scores, stretches, marks)
-        vectors, table = even_table(marks, partial(tie_broken, ties=self.ties))
-        return replace(stretches, choices=vectors[stretches.choices], table=table)
+        return leading(scores, layer, partial(tie_broken, ties=self.ties))
 
     def choose_along(self, seen: Seen, signatures: Array, leeway: Leeway) -> Chances:
         scores = seen.loosely(leeway)
@@ -108,17 +98,3 @@ class Largest(Scoring):
     def description(self) -> Words:
         yield from super().description()
         yield tie_words(self.ties)
-
-
-def _settled(scores: Scores, stretches: Stretches, marks: Array) -> tuple[Stretches, Array]:
-    """Gives each state at which several arms may lead a column of its own, with those that do."""
-    tied = np.flatnonzero((marks.sum(axis=0) > 1)[stretches.choices])
-    if not len(tied):
-        return stretches, marks
-    if len(long := tied[marks[-1, stretches.choices[tied]] & (stretches.lengths[tied] > 1)]):
-        return _settled(scores, single_states(stretches, long), marks)
-    records = scores.where[:, stretches.rows[tied]]
-    records[-1] += stretches.offsets[tied]
-    leaders = scores.leaders(marks[:, stretches.choices[tied]], records)
-    stretches.choices[tied] = marks.shape[1] + np.arange(len(tied))
-    return stretches, np.hstack([marks, leaders])

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cmp_to_key
 from itertools import pairwise
 
 import numpy as np
 
-from regret_exact.exact.arrays import ragged_range
+from regret_exact.exact.arrays import ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.exact.ordering import Score, compare
 from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.threads import compiled_is_loaded
 from regret_exact.model.lattice import Array, Layer
-from regret_exact.policies.decisions import Stretches, patterns
+from regret_exact.policies.decisions import Stretches, even_table, patterns, single_states
+
+MAX_MASK_ARMS = 12
+"""The compiled contest keeps a table of every set of arms."""
 
 
 @dataclass(frozen=True)
@@ -41,19 +46,14 @@ class Scores:
             ends = Intervals.of(self.exact(record))
             self.lower[record], self.upper[record] = ends.lower, ends.upper
 
-    def clusters(self) -> Array:
-        """Ranks that differ only where the scores surely do."""
-        order = np.argsort(self.lower)
-        ranks = np.zeros(len(order), np.int64)
-        reach = np.maximum.accumulate(self.upper[order[:-1]])
-        ranks[order[1:]] = np.cumsum(self.lower[order[1:]] > reach)
-        return ranks
-
-    def ranks(self) -> Array:
+    def ranks(self) -> Integers:
         """Ranks that are equal for true ties only."""
-        clusters = self.clusters()
-        order, sizes = np.argsort(clusters), np.bincount(clusters)
-        ranks = (np.cumsum(sizes) - sizes)[clusters]
+        # Clusters differ only where the scores surely do.
+        order, clusters = np.argsort(self.lower), np.zeros(len(self.lower), np.int64)
+        reach = np.maximum.accumulate(self.upper[order[:-1]])
+        clusters[order[1:]] = np.cumsum(self.lower[order[1:]] > reach)
+        sizes = np.bincount(clusters)
+        ranks = starts_of(sizes)[clusters]
         by_value = cmp_to_key(compare)
         ends = np.cumsum(sizes)
         for cluster in (order[ends[x] - sizes[x] : ends[x]] for x in np.flatnonzero(sizes > 1)):
@@ -86,46 +86,51 @@ def largest(scores: Sequence[Score]) -> list[bool]:
     return [index in top for index in range(len(scores))]
 
 
-def contest(scores: Scores, layer: Layer) -> tuple[Stretches, Array]:
-    """Cuts each row where the last arm passes its best rival, as far as the intervals tell.
+def leading(scores: Scores, layer: Layer, narrowed: Callable[[Mask], Mask]) -> Stretches:
+    """Shares each state among the arms with the largest score that `narrowed` leaves marked."""
+    contest = contested_states
+    if compiled_is_loaded() and layer.size > layer.rows and len(scores.where) <= MAX_MASK_ARMS:
+        from regret_exact.policies.scores_compiled import contested_rows as contest
+    found, marks = contest(scores.lower, scores.upper, scores.where, layer.lengths)
+    stretches = Stretches(found[0], found[1], found[2], found[3], ())
+    if scores.lower is not scores.upper:
+        stretches, marks = _settled(scores, stretches, marks)
+    vectors, table = even_table(marks, narrowed)
+    return replace(stretches, choices=vectors.take(stretches.choices), table=table)
 
-    The stretches' choices index the columns [arm, choice] that mark the arms which may lead.
+
+def contested_states(
+    lower: Floats, upper: Floats, where: Integers, lengths: Integers
+) -> tuple[Integers, Mask]:
+    """Cuts the rows wherever the arms that may lead change, as far as the intervals tell.
+
+    Gives the stretches' rows, offsets, lengths and choices; and those arms [arm, choice].
     """
-    ranks, low = scores.clusters(), scores.where[-1]
-    rivals = ranks[scores.where[:-1]]
-    best = rivals.max(axis=0, initial=-1)
-    # The records fall into runs, in each of which the rank only rises or only falls.
-    begins, falls = np.zeros((2, len(ranks)), bool)
-    begins[1:] = scores.identities[0][1:] != scores.identities[0][:-1]
-    falls[1:] = (ranks[1:] < ranks[:-1]) & ~begins[1:]
-    rows, start, stop = np.arange(layer.rows), low, low + layer.lengths
-    if is_bent := falls.any():
-        begins[1:] |= falls[1:] != falls[:-1]
-    run, span = np.cumsum(begins), 2 * len(ranks) + 2
-    rival = best
-    if is_bent:
-        edges = np.r_[0, np.flatnonzero(begins), len(ranks)]
-        parts = run[stop - 1] - run[start] + 1
-        rows, runs = np.repeat(rows, parts), ragged_range(run[start], parts)
-        start, stop = np.maximum(start[rows], edges[runs]), np.minimum(stop[rows], edges[runs + 1])
-        ranks, rival = np.where(falls, -ranks, ranks), np.where(falls[start], -1, 1) * best[rows]
-    keys, sought = run * span + ranks, run[start] * span + rival
-    cuts = np.empty((4, len(rows)), np.int64)
-    cuts[0], cuts[1:3], cuts[3] = start, keys.searchsorted(sought), stop
-    tied = np.flatnonzero(keys.take(cuts[1], mode="clip") == sought)
-    cuts[2, tied] = keys.searchsorted(sought[tied] + 1)
-    np.minimum(np.maximum(cuts[1:3], start, out=cuts[1:3]), stop, out=cuts[1:3])
+    floor = lower.take(where[:-1]).max(axis=0, initial=-np.inf)
+    rivals = upper.take(where[:-1])
+    records, starts = ragged_range(where[-1], lengths), starts_of(lengths)
+    in_reach = upper.take(records) >= floor.repeat(lengths)
+    caught = lower.take(records) <= rivals.max(axis=0, initial=-np.inf).repeat(lengths)
+    begins = np.ones(len(records), bool)
+    begins[1:] = (in_reach[1:] != in_reach[:-1]) | (caught[1:] != caught[:-1])
+    begins[starts] = True
+    first = np.flatnonzero(begins)
+    rows = starts.searchsorted(first, "right") - 1 if len(records) > len(starts) else first
+    marks = np.vstack([(rivals >= floor).take(rows, axis=1) & caught[first], in_reach[first]])
+    choices, examples = patterns(marks)
+    spans = np.diff(first, append=len(records))
+    return np.stack([rows, first - starts[rows], spans, choices]), marks[:, examples]
 
-    # A piece of a row has up to three parts, in which the last arm trails, ties and leads.
-    lengths = (cuts[1:] - cuts[:-1]).T.ravel()
-    kept = np.flatnonzero(lengths)
-    piece = kept // 3
-    part = kept - 3 * piece
-    offsets, rows = cuts[part, piece], rows[piece]
-    if is_bent:
-        part = np.where(falls[start[piece]], 2 - part, part)
-    pattern, examples = patterns(leading := rivals == best)
-    ahead = np.tile([[True, True, False], [False, True, True]], len(examples))
-    marks = np.vstack([np.repeat(leading[:, examples], 3, axis=1) & ahead[0], ahead[1]])
-    choices = part + 3 * pattern[rows] if len(examples) > 1 else part
-    return Stretches(rows, offsets - low[rows], lengths[kept], choices, ()), marks
+
+def _settled(scores: Scores, stretches: Stretches, marks: Mask) -> tuple[Stretches, Mask]:
+    """Gives each state at which several arms may lead a column of its own, with those that do."""
+    tied = np.flatnonzero((marks.sum(axis=0) > 1).take(stretches.choices))
+    if not len(tied):
+        return stretches, marks
+    if len(long := tied[marks[-1, stretches.choices[tied]] & (stretches.lengths[tied] > 1)]):
+        return _settled(scores, single_states(stretches, long), marks)
+    records = scores.where[:, stretches.rows[tied]]
+    records[-1] += stretches.offsets[tied]
+    leaders = scores.leaders(marks[:, stretches.choices[tied]], records)
+    stretches.choices[tied] = marks.shape[1] + np.arange(len(tied))
+    return stretches, np.hstack([marks, leaders])

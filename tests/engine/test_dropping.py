@@ -7,7 +7,7 @@ import pytest
 
 from regret_exact import Bandit, Enclosure, analyze
 from regret_exact import policies as P
-from regret_exact.engine import dropping, sweep
+from regret_exact.engine import dropping
 from regret_exact.engine.job import Job
 from regret_exact.engine.mass import FloatMass
 from tests.policies.cases import TWO
@@ -37,10 +37,8 @@ def assert_encloses(bounds, exact):
         (Bandit.bernoulli([0.9, 0.2, "1/7"]), P.EpsilonGreedy(0.1), 10),
     ],
 )
-def test_every_query_holds_the_dropped_mass(
-    bandit, policy, horizon, compiled, drops_much, monkeypatch
-):
-    monkeypatch.setattr(sweep, "compiled_is_loaded", lambda: compiled)
+def test_every_query_holds_the_dropped_mass(bandit, policy, horizon, compiled, drops_much, kernels):
+    kernels(compiled)
     exact, bounds = (analyze(bandit, policy, horizon, arithmetic=x) for x in ("exact", "bounds"))
     assert 1e-5 < bounds.states().unplaced < 0.1
     assert bounds.states().layer.size < exact.states().layer.size

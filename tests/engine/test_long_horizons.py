@@ -6,7 +6,7 @@ from math import comb
 import pytest
 
 from regret_exact import Bandit, analyze, analyze_grid
-from regret_exact.engine import job, sweep
+from regret_exact.engine import job
 from regret_exact.engine.folding import BINOMIAL_ROUNDINGS, binomial_chances
 from tests.policies.cases import TWO, same_law
 
@@ -15,9 +15,9 @@ PRIORS = Bandit.bernoulli(["Beta(1,1)", "Beta(2,3)"])
 
 @pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("policy", ["ucb1", "thompson", "PlayTheWinner", lambda counts: [0.2, 0.8]])
-def test_averaged_weights_give_the_same_laws(policy, compiled, monkeypatch):
+def test_averaged_weights_give_the_same_laws(policy, compiled, kernels, monkeypatch):
     monkeypatch.setattr(job, "MAX_FLOAT_WEIGHT_HORIZON", 0)
-    monkeypatch.setattr(sweep, "compiled_is_loaded", lambda: compiled)
+    kernels(compiled)
     exact, bounds = (analyze(PRIORS, policy, 11, arithmetic=x) for x in ("exact", "bounds"))
     assert bounds.states().weights.averaged
     assert same_law(bounds.total_reward, exact.total_reward)

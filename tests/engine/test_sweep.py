@@ -15,23 +15,12 @@ from hypothesis import strategies as st
 
 from regret_exact import Bandit, Distribution, Enclosure, InputError, analyze, compare, tree
 from regret_exact import policies as P
-from regret_exact.engine import counts_law, sweep
-from regret_exact.exact import threads
 from regret_exact.policies.setting import Setting
 from tests.policies.cases import BANDITS, POLICIES, TWO, agree, runs_on, same_law
 
 EVERY_POLICY = pytest.mark.parametrize(
     "policy", [p for p, _ in POLICIES], ids=lambda p: repr(p)[:30]
 )
-
-
-@pytest.fixture
-def kernels(monkeypatch):
-    """Switches compiled code on or off, and makes small jobs use several threads and chunks."""
-    monkeypatch.setattr(threads, "CORES", 3)
-    monkeypatch.setattr(threads, "MIN_SHARE", 20)
-    monkeypatch.setattr(counts_law, "CHUNK_STATES", dict.fromkeys(counts_law.CHUNK_STATES, 30))
-    return lambda on: monkeypatch.setattr(sweep, "compiled_is_loaded", lambda: on)
 
 
 def assert_matches_tree(result, walked):
