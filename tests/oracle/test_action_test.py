@@ -12,7 +12,7 @@ from regret_exact.policies.setting import Setting
 
 def gathered(policy, arms, rewards, lengths):
     reference = Reference(policy, Setting(("A", "B"), None, (Fraction(0), Fraction(1))))
-    test = ActionTest(2, "AB")
+    test = ActionTest("AB")
     for _, decisions in reference.along(arms, rewards, lengths):
         test.add(decisions)
     return test

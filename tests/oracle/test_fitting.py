@@ -40,7 +40,7 @@ def test_a_constant_and_a_convention_together():
     ids=["c", "epsilon"],
 )
 def test_the_range_holds_the_true_constant(agent, policy, name, value):
-    low, high = check_policy(agent, policy, 2).fits[0].ranges[name]
+    low, high = check_policy(agent, policy, 2, seed=1).fits[0].ranges[name]
     assert 0.85 * value < low < value < high < 1.15 * value
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regret_exact.exact.arrays import starts_of
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.agents.driver import Episode
 from regret_exact.oracle.evidence.actions import choice_loss, is_consistent
 from regret_exact.oracle.reference.runs import Decisions, Reference
@@ -35,29 +34,26 @@ class Moment(NamedTuple):
 class Batch:
     def __init__(self, runs: Sequence[Episode], reference: Reference, compare: str | None) -> None:
         self.runs, self.reference, self.compare = runs, reference, compare
-        lengths = np.array([len(run.arms) for run in runs], np.int64)
+        lengths = np.array([len(run.arms) for run in runs])
         self._starts = starts_of(lengths)
-        outcomes = np.array(reference.setting.outcomes, float)
         arms = np.fromiter(chain.from_iterable(run.arms for run in runs), np.int64)
         paid = np.fromiter(chain.from_iterable(run.paid for run in runs), np.int64)
-        self._steps = arms, outcomes[paid], lengths
-        nothing = np.full(reference.setting.arms, np.nan)
-        reported = [nothing if x is None else x for run in runs for x in run.reported]
-        self._reported = np.reshape(reported, (-1, len(nothing))).T
+        self._steps = arms, np.array(reference.setting.outcomes, float)[paid], lengths
+        self._reported = np.transpose([x for run in runs for x in run.reported])
 
-    def along(self, reference: Reference) -> Iterator[tuple[Array, Decisions]]:
+    def along(self, reference: Reference) -> Iterator[tuple[Integers, Decisions]]:
         return reference.along(*self._steps)
 
     @cached_property
-    def pieces(self) -> list[tuple[Array, Decisions]]:
+    def pieces(self) -> list[tuple[Integers, Decisions]]:
         return list(self.along(self.reference))
 
-    def excess(self, rows: Array, decisions: Decisions) -> Array:
+    def excess(self, rows: Integers, decisions: Decisions) -> Floats:
         """How far the agent's own numbers lie outside the policy's; NaN where either has none."""
-        allowed = decisions.lower - REPORTED_ERROR, decisions.upper + REPORTED_ERROR
-        if not self.compare or not (
-            ends := decisions.scores if self.compare == "scores" else allowed
-        ):
+        ends = decisions.scores if self.compare == "scores" else None
+        if self.compare == "probabilities":
+            ends = decisions.lower - REPORTED_ERROR, decisions.upper + REPORTED_ERROR
+        if not ends:
             return np.full(len(rows), np.nan)
         reported = self._reported[:, rows]
         with np.errstate(invalid="ignore"):  # Two infinite scores.
@@ -78,13 +74,13 @@ class Batch:
         is_wrong = any((self.excess(*piece) > 0).any() for piece in pieces)
         if is_wrong or any(run.breakdown for run in self.runs):
             return False
-        return is_consistent(pieces, reference.setting.arms)
+        return is_consistent((decisions for _, decisions in pieces), reference.setting.arms)
 
     def moment(self, row: int) -> Moment:
         index = int(np.searchsorted(self._starts, row, "right")) - 1
         return Moment(self.runs[index], row - int(self._starts[index]))
 
-    def earliest(self, where: Callable[[Array, Decisions], Array]) -> Moment | None:
+    def earliest(self, where: Callable[[Integers, Decisions], Mask]) -> Moment | None:
         """The decision with the shortest history among those marked."""
         found = []
         for rows, decisions in self.pieces:
@@ -92,12 +88,12 @@ class Batch:
                 found.append(self.moment(int(rows[marked[decisions.round[marked].argmin()]])))
         return shortest(found)
 
-    def densest(self, where: Callable[[Decisions], Array]) -> list[Episode]:
+    def densest(self, where: Callable[[Decisions], Mask]) -> list[Episode]:
         """The runs with marked decisions, those with the greatest share of them first."""
         rows = np.concatenate([rows[where(decisions)] for rows, decisions in self.pieces])
-        counts = Counter((np.searchsorted(self._starts, rows, "right") - 1).tolist())
-        order = sorted(counts, key=lambda index: -counts[index] / len(self.runs[index].arms))
-        return [self.runs[index] for index in order]
+        counts = np.bincount(self._starts.searchsorted(rows, "right") - 1, None, len(self.runs))
+        order = np.argsort(-counts / np.maximum(self._steps[2], 1), kind="stable")
+        return [self.runs[index] for index in order[: np.count_nonzero(counts)]]
 
     def violation(self, may_decline: bool) -> Moment | None:
         """The earliest impossible choice, wrong number or breakdown. One is enough to fail."""

@@ -5,24 +5,23 @@ from __future__ import annotations
 import operator
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.model.history import History
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers
 
 
 class Agent(Protocol):
     """What `check_policy` drives. Arms count from 0."""
 
-    def choose(self) -> Any: ...
+    def choose(self) -> SupportsIndex: ...
 
-    def update(self, arm: int, reward: Any, /) -> object: ...
+    def update(self, arm: int, reward: float, /) -> object: ...
 
 
 Factory: TypeAlias = Callable[[int, int], Agent]
@@ -45,62 +44,55 @@ class Breakdown(Exception):
     error: Exception | None = None
 
 
-@dataclass(frozen=True)
-class Episode:
+class Episode(NamedTuple):
     seed: int
-    script: Array
+    script: Integers
     """Entries are places in the list of outcomes."""
     arms: list[int]
     paid: list[int]
     """The outcome of each round that was played."""
-    reported: list[Array | None]
+    reported: list[Floats]
     """Before each choice, the agent's own scores or probabilities, if they were asked for."""
     breakdown: Breakdown | None = None
 
     def cut(self, rounds: int) -> Episode:
-        return replace(
-            self, arms=self.arms[:rounds], paid=self.paid[:rounds], reported=self.reported[:rounds]
-        )
-
-    def history(self, outcomes: Sequence[Fraction], rounds: int) -> History:
-        steps = zip(self.arms[:rounds], (outcomes[place] for place in self.paid))
-        return History(steps, self.script.shape[1])
+        lists = self.arms[:rounds], self.paid[:rounds], self.reported[:rounds]
+        return Episode(self.seed, self.script, *lists)
 
 
 def drive(
-    factory: Factory, seed: int, script: Array, rewards: Sequence[float], compare: str | None
+    factory: Factory, seed: int, script: Integers, rewards: Sequence[float], compare: str | None
 ) -> Episode:
     """One run of a new agent. `compare` names a method that gives a number for each arm."""
-    count, arms, paid, reported = script.shape[1], list[int](), list[int](), list[Array | None]()
+    count = script.shape[1]
     try:
         agent = factory(count, seed)
     except Exception as error:
         if error.__traceback__ and not error.__traceback__.tb_next:
             raise InputError(f"The factory is called as factory(n_arms, seed): {error}.") from error
-        return Episode(seed, script, arms, paid, reported, _raised("the factory", error))
-    if not all(callable(getattr(agent, name, None)) for name in ("choose", "update")):
+        return Episode(seed, script, [], [], [], _raised("the factory", error))
+    choose, update = getattr(agent, "choose", None), getattr(agent, "update", None)
+    if not (callable(choose) and callable(update)):
         raise InputError(
             f"The factory gave {quoted(agent)}, but an agent has choose() and update(arm, reward). "
             "Wrap it in a class that has them."
         )
-    choose, update, report = agent.choose, agent.update, getattr(agent, compare or "", None)
+    report = getattr(agent, compare, None) if compare else None
     if compare and not callable(report):
         raise InputError(f"To compare its {compare}, give the agent a method {compare}().")
-    call, breakdown = "", None
+    arms, paid, reported, call, breakdown = [], [], [], "", None
     try:
         for row in script.tolist():
             if report:
                 call = f"{compare}()"
                 reported.append(_as_numbers(report(), count, call))
             call = "choose()"
-            choice = choose()
-            if not 0 <= (arm := _as_arm(choice)) < count:
-                complaint = f"gave {quoted(choice)}, but an arm is an integer from 0 to {count - 1}"
-                raise Breakdown(f"choose() {complaint}")
+            if type(arm := choose()) is not int or not 0 <= arm < count:
+                arm = _as_arm(arm, count)
             arms.append(arm)
-            paid.append(row[arm])
+            paid.append(outcome := row[arm])
             call = "the last update()"
-            update(arm, rewards[row[arm]])
+            update(arm, rewards[outcome])
     except Breakdown as caught:
         breakdown = caught
     except NoAgent:
@@ -110,16 +102,18 @@ def drive(
     return Episode(seed, script, arms, paid, reported[: len(arms)], breakdown)
 
 
-def _as_arm(choice: Any) -> int:
+def _as_arm(choice: SupportsIndex, count: int) -> int:
     try:
-        return operator.index(choice)
-    except TypeError:
-        return -1
+        return range(count).index(operator.index(choice))
+    except (TypeError, ValueError):
+        complaint = f"gave {quoted(choice)}, but an arm is an integer from 0 to {count - 1}"
+        raise Breakdown(f"choose() {complaint}") from None
 
 
-def _as_numbers(given: Any, count: int, call: str) -> Array | None:
+def _as_numbers(given: ArrayLike | None, count: int, call: str) -> Floats:
+    """NaN for none."""
     try:
-        return None if given is None else np.array(given, float).reshape(count)
+        return np.array([None] * count if given is None else given, float).reshape(count)
     except (TypeError, ValueError):
         raise Breakdown(f"{call} gave {quoted(given)}, not {count} numbers or None") from None
 

@@ -37,7 +37,7 @@ def described(trials: Sequence[Trial], trial: Trial, cause: Moment | Departure) 
 
 def _wrong_frequencies(trials: Sequence[Trial], trial: Trial, departure: Departure) -> Fault:
     pooled = f"with {trial.scripts.arms} arms, {departure}"
-    example = trial.first_chance(departure.rows)
+    example = trial.first_chance(departure.cell.rows)
     assert example
     if not (located := diagnosis.shortest_departure(trials, trial, departure, example)):
         return replace(_fault(trial, example, str(departure)), pooled=pooled)
@@ -50,7 +50,8 @@ def _wrong_frequencies(trials: Sequence[Trial], trial: Trial, departure: Departu
 
 
 def _fault(trial: Trial, moment: Moment, observed: str) -> Fault:
-    history = moment.run.history(trial.reference.setting.outcomes, moment.played)
+    setting, run = trial.reference.setting, moment.run.cut(moment.played)
+    history = History(zip(run.arms, map(setting.outcomes.__getitem__, run.paid)), setting.arms)
     expected = _expected(trial, history) if len(history) < trial.plan.limit else ()
     return Fault(history, expected, observed, moment.run.seed)
 

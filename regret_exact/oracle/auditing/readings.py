@@ -44,7 +44,7 @@ class Retelling:
         return sum(choice_loss(piece) for _, piece in self.sample(WEIGHED_ROWS)._along(policy))
 
     def follows(self, policy: Policy) -> bool:
-        return is_consistent(self._along(policy), self.setting.arms)
+        return is_consistent((piece for _, piece in self._along(policy)), self.setting.arms)
 
     def sample(self, rows: int) -> Retelling:
         runs, rounds = self.arms.shape

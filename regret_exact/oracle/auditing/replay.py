@@ -50,7 +50,7 @@ class Replay:
     ) -> Replay:
         rewards = truth.rewards if truth else log.rewards.values
         reference = reference_for(log, truth, policy, labels, tolerance)
-        test, before = ActionTest(len(labels), log.labels), np.roll(log.arms, 1, axis=0).ravel()
+        test, before = ActionTest(log.labels), np.roll(log.arms, 1, axis=0).ravel()
         columns, marks = np.empty((5, log.arms.size)), np.empty((2, log.arms.size), bool)
 
         def record(rows: Array, decisions: Decisions) -> int:

@@ -13,14 +13,14 @@ average probability, which is sharper where the probabilities are alike. The sma
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
-from regret_exact.oracle.evidence.cells import GRID, Partition, Square, families
+from regret_exact.exact.numbers import Floats, Integers
+from regret_exact.oracle.evidence.cells import Cell, cells_for
 from regret_exact.oracle.evidence.noise import coin_cumulant
 from regret_exact.oracle.reference.runs import Decisions
 
@@ -32,138 +32,123 @@ DOUBT = 1e-3
 ABSURD = 1e-10
 LARGEST_BLIND_SPOT = 0.25
 """A test that could miss a larger error in every probability has shown too little."""
-
-BETS = 2.0 ** (np.arange(-20, 10) / 2)
-COSTS = np.expm1(BETS) - BETS
+NEGLIGIBLE = 1e-3
+"""As one cell's part of the mixture."""
+BETS = np.outer([1, -1], 2.0 ** (np.arange(-20, 10) / 2)).ravel()
+COSTS = np.expm1(abs(BETS)) - abs(BETS)
 
 
 @dataclass(frozen=True)
 class Departure:
     """A cell, and what happened in it."""
 
-    family: Partition
-    cell: int
+    cell: Cell
     cases: int
     chosen: int
     expected: float
 
-    def rows(self, decisions: Decisions) -> Array:
-        """Which of these decisions have an arm in the cell."""
-        labels = np.broadcast_to(self.family.labels(decisions), decisions.probabilities.shape)
-        return np.asarray((labels == self.cell).any(axis=0) & decisions.random)
-
     def __str__(self) -> str:
         return (
-            f"{self.family.name(self.cell)} was chosen in {self.chosen:,} of {self.cases:,} cases "
+            f"{self.cell} was chosen in {self.chosen:,} of {self.cases:,} cases "
             f"({self.chosen / self.cases:.3f}), where the policy gives {self.expected:,.1f} "
             f"({self.expected / self.cases:.3f})"
         )
 
 
 class ActionTest:
-    """Gathers decisions. Arms are named by their labels, or else by their indices."""
+    """Gathers decisions among the arms with these labels."""
 
-    def __init__(self, arms: int, labels: Sequence[object] | None = None) -> None:
-        self.families = families([f"arm {label}" for label in labels or range(arms)])
-        self.totals = [np.zeros((4, family.size)) for family in self.families]
+    def __init__(self, labels: Iterable[object]) -> None:
+        names = tuple(map(str, labels))
+        self._cells = cells_for(names)
+        self._totals = np.zeros((4, len(self._cells.weights)))
         """For each cell: cases, choices, expected choices, and V."""
+        self._by_arm = self._totals[:, : len(names)]
         self.decisions = 0
         """How many were left to chance, and so could be tested."""
 
     def add(self, decisions: Decisions) -> None:
-        random = decisions.random
-        if not random.any():
+        if not (count := np.count_nonzero(decisions.random)):
             return
-        self.decisions += int(random.sum())
-        vars(self).pop("_scores", None)
-        chances = decisions.probabilities * random
+        self.decisions += int(count)
+        vars(self).pop("_parts", None)
+        chances = decisions.probabilities * decisions.random
         live = chances > 0
         chosen = live & (np.arange(len(chances))[:, None] == decisions.chosen)
-        columns = [x.ravel() for x in (live, chosen, chances, chances * (1 - chances))]
-        numbers = Square.of(decisions).number.ravel().astype(np.intp)
-        grid = np.array([np.bincount(numbers, column) for column in columns])
-        used = np.flatnonzero(grid[0])
-        place = Square(*np.unravel_index(used, GRID))
-        self.totals[0] += [column.reshape(live.shape).sum(axis=1) for column in columns]
-        for family, totals in zip(self.families[1:], self.totals[1:]):
-            if family.by_place:
-                labels, parts = family.by_place(place), list(grid[:, used])
-            else:
-                labels = np.broadcast_to(family.labels(decisions), live.shape)
-                inside = np.flatnonzero(labels >= 0)
-                labels, parts = labels.take(inside), [column[inside] for column in columns]
-            totals += [np.bincount(labels, part, family.size) for part in parts]
+        terms = np.array([live, chosen, chances, chances * (1 - chances)])
+        self._totals += self._cells.sums(decisions, terms)
 
     def departure(self, rate: float) -> Departure | None:
         """None unless the evidence so far refutes the policy at this false-alarm rate."""
-        refuted = np.exp(np.concatenate(self._scores).clip(-50, 695)).sum() * rate >= 1
+        refuted = self.decisions and np.logaddexp.reduce(self._parts[1]) >= -math.log(rate)
         return self.suspect() if refuted else None
 
     def suspect(self) -> Departure:
         """The cell that weighs most so far, however little that is."""
+        numbers, parts = self._parts
         # Rounded, so that the first of two mirror-image cells is named.
-        scores = [np.where(t[0], s.round(6), -np.inf) for t, s in zip(self.totals, self._scores)]
-        best = max(range(len(scores)), key=lambda index: scores[index].max())
-        cell = int(scores[best].argmax())
-        cases, chosen, expected, _ = self.totals[best][:, cell]
-        return Departure(self.families[best], cell, int(cases), int(chosen), float(expected))
+        number = int(numbers[parts.round(6).argmax()])
+        cases, chosen, expected, _ = self._totals[:, number]
+        return Departure(self._cells[number], int(cases), int(chosen), float(expected))
 
     @cached_property
-    def _scores(self) -> list[Array]:
-        """The logarithm of each cell's part of the mixture."""
-        shares = (len(self.families) * family.size for family in self.families)
-        return [log_evidence(*t) - math.log(share) for t, share in zip(self.totals, shares)]
+    def _parts(self) -> tuple[Integers, Floats]:
+        """The cells that may matter, and the logarithm of each one's part of the mixture."""
+        numbers = np.flatnonzero(self._totals[0] * self._cells.weights)
+        (_, chosen, expected, variance) = totals = self._totals[:, numbers]
+        shares = np.log(self._cells.weights[numbers])
+        # No bet gives more than S²/V, and leaving a cell out can only lower the mixture.
+        kept = (chosen - expected) ** 2 >= variance * (math.log(NEGLIGIBLE) - shares)
+        return numbers[kept], shares[kept] + log_evidence(*totals[:, kept])
 
     def detectable(self, rate: float) -> float | None:
         """An error this large in one arm's probability, at all tested decisions, is found 95% of
         the time. None if no decision was left to chance."""
-        cases, _, _, variance = self.totals[0][:, self.totals[0][0] > 0]
-        if not len(cases):
+        if not self.decisions:
             return None
-        weight = 2 * len(BETS) * len(self.families) * self.families[0].size
+        cases, _, _, variance = self._by_arm[:, self._by_arm[0] > 0]
+        weight = self._cells.weights[0] / len(BETS)
         costs = COSTS * (variance + SLACK * cases)[:, None]
-        needed = ((math.log(weight / rate) + costs) / BETS).min(axis=1)
+        needed = ((costs - math.log(weight * rate)) / abs(BETS)).min(axis=1)
         luck = np.sqrt(-cases * math.log(1 - POWER) / 2)  # Azuma and Hoeffding's bound.
         return min(float(((needed + luck) / cases).max()) + SLACK, 1.0)
 
     def least_tested(self) -> int:
         """Among the arms that chance could have picked, the one with the fewest such cases."""
-        cases = self.totals[0][0]
+        cases = self._by_arm[0]
         return int(np.where(cases, cases, np.inf).argmin())
 
     def is_enough(self, rate: float) -> bool:
         return (self.detectable(rate) or 0) <= LARGEST_BLIND_SPOT
 
 
-def is_consistent(pieces: Iterable[tuple[Array, Decisions]], arms: int) -> bool:
+def is_consistent(pieces: Iterable[Decisions], arms: int) -> bool:
     """Whether no choice is all but impossible, and the frequencies fit."""
-    test = ActionTest(arms)
-    for _, decisions in pieces:
+    test = ActionTest(range(arms))
+    for decisions in pieces:
         test.add(decisions)
-        if (_allowed(decisions) < ABSURD).any() or test.departure(DOUBT):
+        if (of_choice(decisions.upper, decisions) < ABSURD).any() or test.departure(DOUBT):
             return False
     return True
 
 
 def choice_loss(decisions: Decisions) -> float:
     """Minus the logarithm of the choices' likelihood, with floors for split ties and for slips."""
-    allowed = _allowed(decisions)
+    allowed = of_choice(decisions.upper, decisions)
     return float(-np.log(np.maximum(decisions.chance_of_choice, allowed / 10) + SLACK).sum())
 
 
-def _allowed(decisions: Decisions) -> Array:
-    return np.asarray(decisions.upper[decisions.chosen, np.arange(len(decisions.chosen))])
+def of_choice(values: Floats, decisions: Decisions) -> Floats:
+    """From [arm, row], the chosen arm's."""
+    return values[decisions.chosen, np.arange(len(decisions.chosen))]
 
 
-def log_evidence(cases: Array, chosen: Array, expected: Array, variance: Array) -> Array:
-    """For each cell, the logarithm of the mixture over signs and bets. An empty cell gives 0."""
-    seen, evidence = cases > 0, np.zeros(len(cases))
-    cases, chosen, expected, variance = (x[seen, None] for x in (cases, chosen, expected, variance))
-    slack, terms = SLACK * cases, []
-    for bets in (BETS, -BETS):
-        due = expected + np.sign(bets) * slack
-        bennett = bets * due + COSTS * (variance + slack)
-        terms.append(bets * chosen - np.minimum(bennett, coin_cumulant(bets, due, cases)))
-    top = (logs := np.hstack(terms)).max(axis=1, keepdims=True)
-    evidence[seen] = top[:, 0] + np.log(np.exp((logs - top).clip(-50)).mean(axis=1))
-    return evidence
+def log_evidence(cases: Floats, chosen: Floats, expected: Floats, variance: Floats) -> Floats:
+    """For each cell, the logarithm of the mixture over bets."""
+    cases, chosen, expected, variance = (x[:, None] for x in (cases, chosen, expected, variance))
+    slack = SLACK * cases
+    due = expected + np.sign(BETS) * slack
+    bennett = BETS * due + COSTS * (variance + slack)
+    logs = BETS * chosen - np.minimum(bennett, coin_cumulant(BETS, due, cases))
+    top = logs.max(axis=1, keepdims=True)
+    return np.asarray(top[:, 0] + np.log(np.exp((logs - top).clip(-50)).mean(axis=1)))

@@ -1,144 +1,186 @@
-"""The cells of the test of actions: kinds of (state, arm) pair, each known before the choice."""
+"""The cells of the test of actions: kinds of (state, arm) pair, each known before the choice.
+
+A family of cells tells pairs apart by one or two features. Several families share a grid of all
+their features, so that each pair is counted a few times and not once for each family.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.reference.runs import MAX_HISTORY_CODES, Decisions
 
-BANDS = np.array([0, 1, 10, 30, *range(75, 950, 50), 970, 990, 999, 1000])
+BANDS = [0, 1, 10, 30, *range(75, 950, 50), 970, 990, 999, 1000]
 """Of probability, in thousandths."""
-_BAND_OF = np.digitize(np.arange(1001), BANDS[1:-1]).astype(np.int32)
-SIDES = [f"an arm of {side}average probability" for side in ("below-", "", "above-")]
+_BAND_OF = np.digitize(np.arange(1001), BANDS[1:-1]).astype(np.int8)
 ERAS = 32
 OWN_ARMS = 8
 """Arms beyond this many share their cells, except in the family that is by arm alone."""
-GRID = (len(BANDS) - 1, len(SIDES), ERAS, OWN_ARMS)
 
 
-class Square(NamedTuple):
-    """Where pairs lie in the GRID. Most families need no more, so they share one count."""
-
-    band: Array
-    side: Array
-    era: Array
-    own: Array
-
-    @classmethod
-    def of(cls, decisions: Decisions) -> Square:
-        chances = decisions.probabilities
-        excess = chances - 1 / len(chances)
-        return cls(
-            _BAND_OF.take((chances * 1000).astype(np.int32), mode="clip"),
-            (excess > -1e-6).view(np.int8) + (excess >= 1e-6),
-            np.frexp(decisions.round)[1] - 1,
-            _own(len(chances)),
-        )
-
-    @property
-    def number(self) -> Array:
-        _, sides, eras, owns = GRID
-        coarse = (self.band * sides + self.side) * (eras * owns)
-        return np.asarray(coarse + self.era * owns + self.own)
+@dataclass(frozen=True, eq=False)
+class Feature:
+    names: list[str]
+    """Of its values. A pair whose value has an empty name is in no cell."""
+    of: Callable[[Decisions], NDArray[np.integer]]
+    """[arm, row], or one of the two."""
 
 
-class Partition(NamedTuple):
-    """Cells that split all pairs between them, by their place or otherwise. -1 is in no cell."""
+@dataclass(frozen=True)
+class Cell:
+    wording: str
+    values: dict[Feature, int]
 
-    size: int
-    name: Callable[[int], str]
-    by_place: Callable[[Square], Array] | None = None
-    otherwise: Callable[[Decisions], Array] | None = None
+    def __str__(self) -> str:
+        return self.wording.format(*(feature.names[x] for feature, x in self.values.items()))
 
-    def labels(self, decisions: Decisions) -> Array:
-        if self.by_place:
-            return self.by_place(Square.of(decisions))
-        assert self.otherwise
-        return self.otherwise(decisions)
-
-
-def families(names: list[str]) -> list[Partition]:
-    """The first is by arm alone."""
-    arms, kept = len(names), min(len(names), OWN_ARMS)
-    index, own, bands = np.arange(arms)[:, None], _own(arms), len(BANDS) - 1
-    few = [*names[: kept - 1], names[-1] if kept == arms else f"{names[kept - 1]} or a later one"]
-
-    def band_name(cell: int) -> str:
-        return f"probability {BANDS[cell] / 1000:g} to {BANDS[cell + 1] / 1000:g}"
-
-    def era_name(cell: int) -> str:
-        return f"in rounds {2**cell:,} to {2 ** (cell + 1) - 1:,}" if cell else "in round 1"
-
-    def two(words: str, ends: str, labels: Callable[[Decisions], Array]) -> Partition:
-        return Partition(2, lambda c: words.format(ends.split()[c]), otherwise=labels)
-
-    def standing(values: Array) -> Array:
-        top, bottom = values == values.max(axis=0), values == values.min(axis=0)
-        return _marked(top != bottom, top)
-
-    def place_in_tie(d: Decisions) -> Array:
-        if not d.tied.any():
-            return np.array(-1)
-        place, size = d.tied.cumsum(axis=0), d.tied.sum(axis=0)
-        return _marked(d.tied & ((place == 1) | (place == size)), place > 1)
-
-    def opening(d: Decisions) -> Array:
-        codes = d.opening_code.astype(np.int32) * kept
-        return np.asarray(np.where(codes < 0, -kept - 1, codes) + own).clip(-1)
-
-    return [
-        Partition(arms, names.__getitem__, otherwise=lambda _: index),
-        Partition(3, SIDES.__getitem__, lambda x: x.side),
-        Partition(bands, lambda c: f"an arm of {band_name(c)}", lambda x: x.band),
-        Partition(
-            bands * kept,
-            lambda c: f"{few[c % kept]}, at {band_name(c // kept)},",
-            lambda x: x.band * kept + x.own,
-        ),
-        Partition(
-            ERAS * 3, lambda c: f"{era_name(c // 3)}, {SIDES[c % 3]}", lambda x: x.era * 3 + x.side
-        ),
-        Partition(
-            ERAS * kept,
-            lambda c: f"{era_name(c // kept)}, {few[c % kept]}",
-            lambda x: x.era * kept + x.own,
-        ),
-        two(
-            "the arm that had just paid a {} reward",
-            "low high",
-            lambda d: _marked(d.last_step // 2 == index, d.last_step % 2 > 0),
-        ),
-        two("the {} of the tied arms", "first last", place_in_tie),
-        two("an arm with the {} number of pulls", "least greatest", lambda d: standing(d.pulls)),
-        two(
-            "an arm with the {} sample mean",
-            "least greatest",
-            lambda d: standing(d.sums / np.maximum(d.pulls, 1)),
-        ),
-        Partition(
-            MAX_HISTORY_CODES * kept,
-            lambda c: f"{_opening_name(c // kept, names)}, {few[c % kept]}",
-            otherwise=opening,
-        ),
-    ]
+    def rows(self, decisions: Decisions) -> Mask:
+        """Which of the decisions that are left to chance have an arm in this cell."""
+        inside = decisions.random[None]
+        for feature, value in self.values.items():
+            inside = inside & (feature.of(decisions) == value)
+        return np.asarray(inside.any(axis=0))
 
 
-def _own(arms: int) -> Array:
-    return np.minimum(np.arange(arms, dtype=np.int32), OWN_ARMS - 1)[:, None]
+Family = tuple[str, Sequence[Feature]]
+"""The wording of its cells, and its features."""
 
 
-def _marked(inside: Array, is_second: Array) -> Array:
-    """0 or 1 inside, and -1 outside."""
-    return np.asarray(inside.view(np.int8) + (inside & is_second) - 1)
+class Cells:
+    """The cells of all families, numbered in their order. Each family has the same weight."""
+
+    def __init__(self, groups: Sequence[Sequence[Family]]) -> None:
+        self._families = [family for group in groups for family in group]
+        weights = [_shares(features) / len(self._families) for _, features in self._families]
+        self.weights = np.concatenate(weights)
+        self._starts = np.cumsum([0, *map(len, weights)])
+        starts, self._grids = iter(self._starts), []
+        for group in groups:
+            grid = list(dict.fromkeys(x for _, features in group for x in features))
+            values = dict(zip(grid, np.indices(_shape(grid)).reshape(len(grid), -1)))
+            cells = [
+                next(starts) + np.ravel_multi_index([values[x] for x in some], _shape(some))
+                for _, some in group
+            ]
+            self._grids.append((grid, np.transpose(cells)))
+
+    def __getitem__(self, number: int) -> Cell:
+        family = int(self._starts.searchsorted(number, "right")) - 1
+        wording, features = self._families[family]
+        values = np.unravel_index(number - self._starts[family], _shape(features))
+        return Cell(wording, dict(zip(features, map(int, values))))
+
+    def sums(self, decisions: Decisions, terms: Floats) -> Floats:
+        """From terms [term, arm, row], of which the first is 0 only where all are, [term, cell]."""
+        cells, sums = zip(*self._sums_on_grids(decisions, terms.reshape(len(terms), -1)))
+        numbers, size = np.concatenate(cells), len(self.weights)
+        return np.array([np.bincount(numbers, row, size) for row in np.hstack(sums)])
+
+    def _sums_on_grids(
+        self, decisions: Decisions, terms: Floats
+    ) -> Iterator[tuple[Integers, Floats]]:
+        for grid, cells in self._grids:
+            squares = np.zeros(decisions.probabilities.shape, np.int32)
+            for feature in grid:
+                squares *= len(feature.names)
+                squares += feature.of(decisions)
+            flat = squares.ravel().astype(np.intp)
+            sums = np.array([np.bincount(flat, term) for term in terms])
+            used = np.flatnonzero(sums[0])
+            yield cells[used].ravel(), sums[:, used].repeat(cells.shape[1], axis=1)
 
 
-def _opening_name(code: int, names: list[str]) -> str:
-    steps = []
-    while code:
-        code, step = divmod(code - 1, 2 * len(names))
-        steps.append(f"a {('low', 'high')[step % 2]} reward from {names[step // 2]}")
-    return f"after {', then '.join(reversed(steps))}" if steps else "in round 1"
+@lru_cache(maxsize=8)
+def cells_for(labels: tuple[str, ...]) -> Cells:
+    """The first cells are one for each arm."""
+    names = [f"arm {label}" for label in labels]
+    index = np.arange(len(names), dtype=np.int32)[:, None]
+    arm = Feature(names, lambda _: index)
+    *firsts, last = names[:OWN_ARMS]
+    last += " or a later one" * (len(names) > OWN_ARMS)
+    own = Feature([*firsts, last], lambda _: np.minimum(index, OWN_ARMS - 1))
+    side = Feature([f"an arm of {x}average probability" for x in ("below-", "", "above-")], _side)
+    band = Feature(
+        [f"probability {a / 1000:g} to {b / 1000:g}" for a, b in pairwise(BANDS)],
+        lambda d: _BAND_OF.take((d.probabilities * 1000).astype(np.int32), mode="clip"),
+    )
+    era = Feature(
+        ["in round 1", *(f"in rounds {2**k:,} to {2 ** (k + 1) - 1:,}" for k in range(1, ERAS))],
+        lambda d: np.frexp(d.round)[1] - 1,
+    )
+    paid = Feature(
+        ["", "low", "high"], lambda d: _marked(d.last_step >> 1 == index, d.last_step & 1 > 0)
+    )
+    tie = Feature(["", "first", "last"], _place_in_tie)
+    pulls = Feature(["", "least", "greatest"], lambda d: _standing(d.pulls))
+    mean = Feature(pulls.names, lambda d: _standing(d.sums / np.maximum(d.pulls, 1)))
+    opening = Feature(["", *_openings(names)], lambda d: d.opening_code + 1)
+    return Cells(
+        [
+            [
+                ("{}", [arm]),
+                ("the arm that had just paid a {} reward", [paid]),
+                ("the {} of the tied arms", [tie]),
+                ("an arm with the {} number of pulls", [pulls]),
+                ("an arm with the {} sample mean", [mean]),
+            ],
+            [
+                ("{}", [side]),
+                ("an arm of {}", [band]),
+                ("{1}, at {0},", [band, own]),
+                ("{}, {}", [era, side]),
+                ("{}, {}", [era, own]),
+            ],
+            [("{}, {}", [opening, own])],
+        ]
+    )
+
+
+def _shape(features: Sequence[Feature]) -> list[int]:
+    return [len(feature.names) for feature in features]
+
+
+def _shares(features: Sequence[Feature]) -> Floats:
+    named = math.prod(np.ix_(*([float(name != "") for name in x.names] for x in features)))
+    return np.ravel(named / np.sum(named))
+
+
+def _marked(inside: Mask, is_second: Mask) -> NDArray[np.int8]:
+    """1 or 2 inside, and 0 outside."""
+    return inside.view(np.int8) + (inside & is_second)
+
+
+def _side(decisions: Decisions) -> NDArray[np.int8]:
+    chances, even = decisions.probabilities, 1 / len(decisions.probabilities)
+    return _marked(chances > even - 1e-6, chances >= even + 1e-6)
+
+
+def _standing(values: Floats | Integers) -> NDArray[np.int8]:
+    top, bottom = values == values.max(axis=0), values == values.min(axis=0)
+    return _marked(top != bottom, top)
+
+
+def _place_in_tie(decisions: Decisions) -> NDArray[np.int8]:
+    tied = decisions.tied
+    places, rows = np.zeros(tied.shape, np.int8), np.flatnonzero(tied.any(axis=0))
+    places[tied[:, rows].argmax(axis=0), rows] = 1
+    places[-1 - tied[::-1, rows].argmax(axis=0), rows] = 2
+    return places
+
+
+def _openings(arms: list[str]) -> list[str]:
+    """The histories in the order of their codes: as the nodes of a tree, level by level."""
+    steps = [f"a {size} reward from {arm}" for arm in arms for size in ("low", "high")]
+    names = ["in round 1"]
+    for code in range(1, MAX_HISTORY_CODES):
+        earlier, step = divmod(code - 1, len(steps))
+        names.append(f"{names[earlier]}, then {steps[step]}" if earlier else f"after {steps[step]}")
+    return names
