@@ -17,7 +17,7 @@ from regret_exact.engine.all_means.spans import ONE, ZERO, Affine, End, Span, sp
 from regret_exact.engine.all_means.terms import Factor, Sum
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.budget import checkpoint
-from regret_exact.formulas.exactly import Result
+from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Formula
 
 MAX_MULTIPLIED_POWER = 4
@@ -136,7 +136,7 @@ def as_polynomial(value: Sum, space: Space) -> Bernstein | None:
     )
 
 
-def _column(column: Factor, value: Result | None) -> Span:
+def _column(column: Factor, value: Scalar | None) -> Span:
     if column.function == "undefined":
         return ONE if value is None else ZERO
     return span_of(Fraction(0) if value is None else value)

@@ -33,10 +33,10 @@ from regret_exact.engine.values.sums import state_scope
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import InputError
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.formulas import arrays
-from regret_exact.formulas.exactly import Result
-from regret_exact.formulas.floats import Intervals
+from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Formula
 from regret_exact.model.lattice import Array, Layer
 
@@ -57,7 +57,7 @@ class Moments(ABC):
     def _bounds(self, formula: Formula) -> Intervals:
         return arrays.settled(formula, self._scope, self.job.bandit.arms, self.layer.size)
 
-    def _cases(self, formula: Formula) -> tuple[list[Result | None], Array]:
+    def _cases(self, formula: Formula) -> tuple[list[Scalar | None], Array]:
         return arrays.cases(formula, self._scope, self.job.bandit.arms, self.layer.size)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from gmpy2 import RoundDown, RoundUp, context, is_infinite, mpfr, mpq
 
-from regret_exact.formulas.exactly import Result, enclosed
+from regret_exact.formulas.exactly import Scalar, enclosed
 
 End: TypeAlias = Any
 """An `mpq`, or an infinite float. GMP's types have no stubs."""
@@ -85,7 +85,7 @@ class Span(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def span_of(value: Result) -> Span:
+def span_of(value: Scalar) -> Span:
     ends = enclosed(value)
     return Span.of(ends.lower, ends.upper)
 

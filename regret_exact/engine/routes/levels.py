@@ -24,6 +24,7 @@ import numpy as np
 from regret_exact.engine.job import Job
 from regret_exact.engine.routes import tie_rules
 from regret_exact.engine.routes.levels_compiled import (
+    HELD,
     UNRANKED,
     Streams,
     count_pulls,
@@ -151,7 +152,9 @@ def _pulls(
             if not len(tied):
                 continue
             if index.ties == "uniform" and len(tied) > 1:
-                rule = tie_rules.uniform(len(tied), stakes, error)
+                rule = tie_rules.uniform(
+                    len(tied), found[:, HELD].sum(axis=(1, 2)), stakes.sum(axis=1), error
+                )
             else:
                 rule = tie_rules.in_order(len(found), index.ties != "last")
             nodes, waves = max(nodes, len(rule)), max(waves, len(found))

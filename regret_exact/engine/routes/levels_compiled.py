@@ -1,6 +1,6 @@
 """The two steps that `levels` takes at each level. Every result is a lower bound.
 
-Tables are indexed by a number of pulls last. A `Span` is such a table without its empty ends.
+Tables are indexed by a number of pulls last. Indices are unsigned where that lets a loop vectorize.
 """
 
 from __future__ import annotations
@@ -11,44 +11,45 @@ import numpy as np
 from numba import uint64
 
 from regret_exact.exact.compiling import kernel
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers
 
-Span: TypeAlias = "tuple[int, Array]"
-"""The first index, and the entries from there on."""
+_Trimmed: TypeAlias = tuple[int, Floats]
+"""A table without its empty ends: the first index, and the entries from there on."""
 
 DOWN = 1 - 2.0**-52
 """A rounded sum times this, rounded again, does not exceed the true sum."""
 UNRANKED = -1
+TAPS = 8
 HELD, LEFT, PULLED = range(3)
 
 
 class Streams(NamedTuple):
     """A record is an arm's pulls n, and its sum as s steps above the least that they can give."""
 
-    chances: Array
+    chances: Floats
     """[arm, step] of one reward."""
-    ranks: Array
+    ranks: Integers
     """[n, s]; UNRANKED where no arm is likely ever to be."""
-    floors: Array
+    floors: Integers
     """[n, s]: the lowest rank from there to the end of the row."""
-    ends: Array
+    ends: Integers
     """[n, 2]: where each row's ranked records start and stop."""
-    records: Array
+    records: Integers
     """[record, 2], by falling rank and then by rising n."""
-    levels: Array
+    levels: Integers
     """Where each level's records start, and the end of the last."""
-    waiting: Array
+    waiting: Floats
     """[arm, n, s]: the chance that this is the arm's first record at or below the level."""
-    laws: Array
+    laws: Floats
     """[arm, n]: the sums of those rows."""
-    room: Array
+    room: Floats
     """[arm, n]: about the chance that the others leave room for an nth pull. It guides cuts."""
 
 
 @kernel()
 def descend(
     streams: Streams, level: int, stop: int, cut: float, least_stake: float, most_bytes: float
-) -> tuple[int, Array, Array, Array]:
+) -> tuple[int, Floats, Floats, Floats]:
     """Goes down to the first level, before `stop`, at which some arm has a stake, and through it.
 
     Gives the next level; the laws without the mass that was held at this one; its waves
@@ -61,27 +62,22 @@ def descend(
         masses = _take(streams, records, cut, True)
         if not masses.any():
             continue
-        rest, found = laws.copy(), [_wave(streams, records, masses, cut)]
-        masses = _take(streams, records, cut, False)
+        rest, count = laws.copy(), 0
+        waves, stakes = np.zeros((1, 3, *laws.shape)), np.zeros((1, arms))
         while masses.any():
-            if 6 * laws.nbytes * len(found) > most_bytes:
-                raise MemoryError
-            found.append(_wave(streams, records, masses, cut))
-            masses = _take(streams, records, cut, False)
-        waves, stakes = np.zeros((len(found), 3, *laws.shape)), np.zeros((len(found), arms))
-        for index, wave in enumerate(found):
-            _add(waves[index].reshape(-1), 1.0, wave.reshape(-1))
-            for arm in range(arms):
-                stakes[index, arm] = _dot(wave[PULLED, arm], streams.room[arm])
-                for n, left in enumerate(wave[LEFT, arm]):
-                    laws[arm, n] = (laws[arm, n] + left) * (DOWN if left else 1.0)
+            if count == len(waves):
+                if 4 * waves.nbytes > most_bytes:
+                    raise MemoryError
+                waves, stakes = _doubled(waves), _doubled(stakes)
+            _wave(streams, records, masses, cut, waves[count], stakes[count])
+            masses, count = _take(streams, records, cut, False), count + 1
         if stakes.sum(axis=0).max() > least_stake:
-            return level, rest, waves, stakes
+            return level, rest, waves[:count], stakes[:count]
     return level, laws, np.empty((0, 3, *laws.shape)), np.zeros((0, arms))
 
 
 @kernel()
-def _take(streams: Streams, records: Array, cut: float, from_laws: bool) -> Array:
+def _take(streams: Streams, records: Integers, cut: float, from_laws: bool) -> Floats:
     """Removes the mass [arm, record] that waits at these records, and gives what matters of it."""
     waiting, ends = streams.waiting, streams.ends
     masses = np.zeros((len(waiting), len(records)))
@@ -98,15 +94,16 @@ def _take(streams: Streams, records: Array, cut: float, from_laws: bool) -> Arra
 
 
 @kernel(fastmath={"contract"})
-def _wave(streams: Streams, records: Array, masses: Array, cut: float) -> Array:
+def _wave(
+    streams: Streams, records: Integers, masses: Floats, cut: float, found: Floats, stakes: Floats
+) -> None:
     """Pulls each arm from these records, with these masses, until its rank is no higher again.
 
-    Gives [kind, arm, n]: the mass that was HELD at the level, the mass that LEFT for a lower one,
+    Notes [kind, arm, n]: the mass that was HELD at the level, the mass that LEFT for a lower one,
     and the mass that was PULLED for the nth time.
     """
     chances, ranks, floors, ends, _, _, waiting, laws, room = streams
     level, steps = ranks[records[0, 0], records[0, 1]], chances.shape[1]
-    found = np.zeros((3, *laws.shape))
     row, later = np.empty(ranks.shape[1] + steps), np.empty(ranks.shape[1] + steps)
     for arm in range(len(chances)):
         source = n = low = high = 0
@@ -127,6 +124,7 @@ def _wave(streams: Streams, records: Array, masses: Array, cut: float) -> Array:
                 continue
             n += 1
             found[PULLED, arm, n] = _sum(row, low, high)
+            stakes[arm] += found[PULLED, arm, n] * room[arm, n]
             for s in range(low, high + steps):
                 later[uint64(s)] = 0
             for step in range(steps):
@@ -143,24 +141,26 @@ def _wave(streams: Streams, records: Array, masses: Array, cut: float) -> Array:
                         waiting[arm, n, s] = (waiting[arm, n, s] + row[s]) * DOWN
                         found[LEFT, arm, n] += row[s] * (ranks[n, s] < level)
                     row[s] = 0
+            if found[LEFT, arm, n] > 0:
+                laws[arm, n] = (laws[arm, n] + found[LEFT, arm, n]) * DOWN
             while low < high and row[low] * room[arm, n] < cut:
                 low += 1
             while low < high and row[high - 1] * room[arm, n] < cut:
                 high -= 1
-    return found
 
 
 @kernel()
 def count_pulls(
-    laws: Array, waves: Array, tied: Array, rule: Array, error: float, by_round: bool
-) -> Array:
+    laws: Floats, waves: Floats, tied: Integers, rule: Floats, error: float, by_round: bool
+) -> Floats:
     """[arm, n]: the chance that a tied arm has its nth pull at this level and within the horizon.
 
     With `by_round`, n is the round of the pull instead. `laws` has the mass that was never held.
     `rule` [node, side, kind, wave] weighs the waves of the arms before and after the one pulled.
     """
     result, size = np.zeros(laws.shape), laws.shape[1]
-    cut = error / max(100 * waves[:, PULLED].sum(), 1e-6)
+    pulls = np.array([_sum(waves[i, PULLED].ravel(), 0, laws.size) for i in range(len(waves))])
+    cut = error / max(100 * pulls.sum(), 1e-6)
     held = np.array([_trimmed(0, row, 0.0)[0] for row in waves[0, HELD]])
     fewest = np.minimum(held, np.array([_trimmed(0, law, cut)[0] for law in laws]))
     # From here on, pulls are counted above the fewest, and they must add to less than `spare`.
@@ -168,15 +168,12 @@ def count_pulls(
     room = spare - 1 - (held - fewest)[tied].min()
     if room <= 0:
         return result
-    finished = np.zeros(rule.shape[2:])
-    finished[LEFT] = 1
-    one = 0, np.ones(1)
-    untied = one
+    untied = one = 0, np.ones(1)
     for arm in range(len(laws)):
         if arm not in tied:
-            law = _mixed(laws, waves, finished, arm, fewest[arm], room, cut)
-            untied = _product(untied, law, room, cut)
+            untied = _product(untied, _trimmed(0, laws[arm, fewest[arm] :], cut), room, cut)
     for node in rule:
+        cut = error / max(30 * len(rule) * (node[0, PULLED] * pulls).sum(), 1e-6)
         later = [one]
         for arm in tied[:0:-1]:
             law = _mixed(laws, waves, node[1], arm, fewest[arm], room, cut)
@@ -194,7 +191,7 @@ def count_pulls(
                 at_most = others[1].cumsum()
                 for n in range(min(len(pulled), spare - others[0])):
                     index = min(spare - 1 - n - others[0], len(at_most) - 1)
-                    result[arm, fewest[arm] + n] += pulled[n] * at_most[index]
+                    result[arm, uint64(fewest[arm] + n)] += pulled[n] * at_most[uint64(index)]
             if later:
                 law = _mixed(laws, waves, node[0], arm, fewest[arm], room, cut)
                 earlier = _product(earlier, law, room, cut)
@@ -203,8 +200,8 @@ def count_pulls(
 
 @kernel()
 def _mixed(
-    laws: Array, waves: Array, weights: Array, arm: int, first: int, room: int, cut: float
-) -> Span:
+    laws: Floats, waves: Floats, weights: Floats, arm: int, first: int, room: int, cut: float
+) -> _Trimmed:
     law = laws[arm, first : first + room].copy()
     for index in range(len(waves)):
         for kind in (HELD, LEFT):
@@ -213,7 +210,7 @@ def _mixed(
 
 
 @kernel(fastmath={"contract"})
-def _product(left: Span, right: Span, room: int, cut: float) -> Span:
+def _product(left: _Trimmed, right: _Trimmed, room: int, cut: float) -> _Trimmed:
     """The convolution, at the indices below `room`."""
     first, taps, signal = left[0] + right[0], left[1], right[1]
     if len(taps) > len(signal):
@@ -221,24 +218,22 @@ def _product(left: Span, right: Span, room: int, cut: float) -> Span:
     size = min(room - first, len(taps) + len(signal) - 1) if len(taps) else 0
     if size <= 0:
         return room, np.zeros(0)
-    # Four taps in each pass, over a padded signal, so that the loop is bound by arithmetic.
-    padded, sums = np.zeros(len(signal) + 6), np.zeros(size)
-    _add(padded[3:], 1.0, signal)
-    for at in range(0, min(len(taps), size), 4):
-        a, b = taps[at], taps[at + 1] if at + 1 < len(taps) else 0.0
-        c, d = (
-            taps[at + 2] if at + 2 < len(taps) else 0.0,
-            taps[at + 3] if at + 3 < len(taps) else 0.0,
-        )
-        for i in range(min(size - at, len(signal) + 3)):
-            sums[uint64(at + i)] += (a * padded[uint64(i + 3)] + b * padded[uint64(i + 2)]) + (
-                c * padded[uint64(i + 1)] + d * padded[uint64(i)]
-            )
+    # Padded, so that each pass over the sums can take several taps.
+    weights, padded = np.zeros(len(taps) + TAPS), np.zeros(len(signal) + 2 * TAPS)
+    _add(weights, 1.0, taps)
+    _add(padded[TAPS:], 1.0, signal)
+    sums = np.zeros(size)
+    for at in range(0, min(len(taps), size), TAPS):
+        for i in range(min(size - at, len(signal) + TAPS - 1)):
+            total = sums[uint64(at + i)]
+            for k in range(TAPS):
+                total += weights[uint64(at + k)] * padded[uint64(i + TAPS - k)]
+            sums[uint64(at + i)] = total
     return _trimmed(first, sums, cut)
 
 
 @kernel()
-def _trimmed(first: int, table: Array, cut: float) -> Span:
+def _trimmed(first: int, table: Floats, cut: float) -> _Trimmed:
     low, high = 0, len(table)
     while low < high and table[uint64(low)] <= cut:
         low += 1
@@ -247,23 +242,22 @@ def _trimmed(first: int, table: Array, cut: float) -> Span:
     return first + low, table[low:high]
 
 
+@kernel()
+def _doubled(table: Floats) -> Floats:
+    longer = np.zeros((2 * len(table), *table.shape[1:]))
+    _add(longer.reshape(-1), 1.0, table.reshape(-1))
+    return longer
+
+
 @kernel(fastmath={"contract"})
-def _add(target: Array, weight: float, source: Array) -> None:
+def _add(target: Floats, weight: float, source: Floats) -> None:
     if weight:
         for i in range(min(len(target), len(source))):
             target[i] += weight * source[i]
 
 
 @kernel(fastmath={"reassoc"})
-def _dot(left: Array, right: Array) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@kernel(fastmath={"reassoc"})
-def _sum(table: Array, low: int, high: int) -> float:
+def _sum(table: Floats, low: int, high: int) -> float:
     total = 0.0
     for i in range(low, high):
         total += table[uint64(i)]

@@ -11,7 +11,7 @@ from regret_exact.engine.values.run import Run, normal, summed
 from regret_exact.engine.values.sums import Gap, exact_sum, of_law
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.numbers import total
-from regret_exact.formulas.exactly import Result
+from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Call, Formula, Name
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
@@ -34,7 +34,7 @@ class OnePath(Run):
             raise node.error("This needs each round's reward. Give rewards.")
         return self.path.counts[arm] if name == "count" else _reward_of(self.path, arm)
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         raise statistic.error("This is over all runs, so it needs a policy, not one path.")
 
 
@@ -45,7 +45,7 @@ class GivenCounts(Run):
         super().__init__(allocation.bandit, allocation.horizon, allocation.expected_counts)
         self.counts = allocation.expected_counts
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         if not is_linear(formula, self.arms, lambda found: found.name in RANDOM):
             raise statistic.error("Expected counts do not determine this. It needs a policy.")
         return self.of(formula, self._mean)
@@ -76,7 +76,7 @@ class Walked(Run):
         super().__init__(bandit, horizon, policy.symbolic_parameters)
         self.law = law
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         columns = [Quantity(name, arm) for name in ("count", "S") for arm in range(len(self.arms))]
         outcomes = of_law(self._final, columns, self.arms, self.meaning)
         try:

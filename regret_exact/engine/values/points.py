@@ -26,7 +26,7 @@ from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import Undefined
 from regret_exact.exact.scale import Scale, over_common_denominator, reduced
 from regret_exact.formulas.arrays import fractions, settled
-from regret_exact.formulas.exactly import Result
+from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, OverArms, call, walk
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.lattice import Array, Layer, place_in_block
@@ -142,7 +142,7 @@ class AtPoint(Run):
         super().__init__(Bandit.bernoulli(means, grid.job.bandit.arms), grid.job.horizon)
         self.grid, self.index = grid, index
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         grid = self.grid
         if terms := grid.terms(formula):
             means = [grid.expectation(random, self.index) for _, random in terms]

@@ -21,11 +21,11 @@ from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLong, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import describe, rounded
 from regret_exact.exact.numbers import Number, Value, is_symbolic
+from regret_exact.exact.reals.irrational import Irrational
 from regret_exact.formulas.balls import enclose
-from regret_exact.formulas.exactly import Result, enclosed, exact_value
+from regret_exact.formulas.exactly import Scalar, enclosed, exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import Scope
-from regret_exact.formulas.reals import Irrational
 from regret_exact.formulas.tree import Call, Formula, Name, call
 from regret_exact.model.bandit import Bandit
 
@@ -40,7 +40,7 @@ class Run:
         self.bandit, self.horizon, self.arms = bandit, horizon, bandit.arms
         given: list[Any] = [*bandit.region.symbols.values(), *bandit.means, horizon, *numbers]
         self.symbols = {x.name: x for each in filter(is_symbolic, given) for x in each.free_symbols}
-        self._statistics: dict[Formula, Result] = {}
+        self._statistics: dict[Formula, Scalar] = {}
 
     def value(self, formula: str | Formula) -> Value:
         """A fraction, a SymPy expression or an enclosure."""
@@ -53,7 +53,7 @@ class Run:
             return enclose(formula, self.meaning, self.arms)
         return enclosed(found) if isinstance(found, Irrational) else found
 
-    def exact(self, formula: str | Formula, what: str = "the value") -> Result:
+    def exact(self, formula: str | Formula, what: str = "the value") -> Scalar:
         """The same, but an irrational number stays one, so that it can be compared."""
         return self.of(self.read(formula, what))
 
@@ -67,7 +67,7 @@ class Run:
                 self.observed(found, node)
         return formula
 
-    def of(self, formula: Formula, scope: Scope = None) -> Result:
+    def of(self, formula: Formula, scope: Scope = None) -> Scalar:
         """The value of a formula that has been `read`."""
         return normal(exact_value(formula, scope or self.meaning, self.arms))
 
@@ -101,11 +101,11 @@ class Run:
     def observed(self, wanted: Quantity, node: Formula) -> Any:
         raise node.error(f"This is random. Write E({node}), or put it in an event under P(...).")
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         """E(formula). Errors point at the statistic that needs it."""
         raise statistic.error("This needs a policy, or expected counts.")
 
-    def given(self, formula: Formula, event: Formula, statistic: Call) -> Result:
+    def given(self, formula: Formula, event: Formula, statistic: Call) -> Scalar:
         """E(formula | event)."""
         chance = self.meaning(Call("P", (event,), place=statistic.place))
         if chance == 0 or (isinstance(chance, Enclosure) and chance.upper == 0):
@@ -118,7 +118,7 @@ class Run:
         part = self.expectation(call("if", event, formula, 0), statistic)
         return combined("part/chance", part=part, chance=chance)
 
-    def _statistic(self, node: Call) -> Result:
+    def _statistic(self, node: Call) -> Scalar:
         arguments, _ = conditioned(node)
         if node.function in ("E", "P"):
             mean = self._conditional(arguments[0], node)
@@ -129,7 +129,7 @@ class Run:
             spread = spread.clipped(0, spread.upper)
         return combined("sqrt(x)", x=spread) if node.function == "SD" else spread
 
-    def covariance(self, first: Formula, second: Formula, statistic: Call) -> Result:
+    def covariance(self, first: Formula, second: Formula, statistic: Call) -> Scalar:
         factors, means = [], []
         for x in dict.fromkeys([first, second]):
             centre = self._conditional(x, statistic)
@@ -144,7 +144,7 @@ class Run:
         )
         return combined("product - a*b", product=product, a=means[0], b=means[-1])
 
-    def _conditional(self, formula: Formula, statistic: Call) -> Result:
+    def _conditional(self, formula: Formula, statistic: Call) -> Scalar:
         if event := conditioned(statistic)[1]:
             return self.given(formula, event, statistic)
         return self.expectation(formula, statistic)
@@ -155,7 +155,7 @@ def summed(wanted: Quantity, node: Formula) -> Formula:
     return written_at(SUMS[wanted.name], node)
 
 
-def normal(value: Result) -> Result:
+def normal(value: Scalar) -> Scalar:
     """With symbols, a multiplied-out polynomial, or a ratio of two in lowest terms."""
     if isinstance(value, Irrational) and value.coincides(Fraction(0)):
         return Fraction(0)
@@ -166,5 +166,5 @@ def normal(value: Result) -> Result:
     return lowest_terms(value)
 
 
-def combined(text: str, **values: Result) -> Result:
+def combined(text: str, **values: Scalar) -> Scalar:
     return normal(exact_value(parse(text), values))

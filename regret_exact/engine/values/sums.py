@@ -29,11 +29,11 @@ from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, Undefined
 from regret_exact.exact.formatting import describe
 from regret_exact.exact.numbers import Value, is_symbolic
+from regret_exact.exact.reals import irrational
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.exact.scale import Scale, over_common_denominator
-from regret_exact.formulas import reals
 from regret_exact.formulas.arrays import at, cases, fractions, settled
-from regret_exact.formulas.exactly import Result, enclosed, exact_value
-from regret_exact.formulas.floats import Intervals
+from regret_exact.formulas.exactly import Scalar, enclosed, exact_value
 from regret_exact.formulas.reading import Scope, is_rational
 from regret_exact.formulas.tree import Call, Formula, Name, arm_of, call
 from regret_exact.model.lattice import Array, Layer
@@ -153,7 +153,7 @@ def over_states(
     outer: Meaning,
     largest: float = 0,
     symbolic: bool = False,
-) -> Result:
+) -> Scalar:
     weights, scale = law.weights, law.scale
     parts = (Outcomes(state_scope(part, arms, outer), x) for part, x in law.probabilities())
     if weights.in_floats or (not symbolic and wants_floats(formula, law.layer.size, scale)):
@@ -168,7 +168,7 @@ def wants_floats(formula: Formula, terms: int, scale: Scale) -> bool:
 
 def exact_sum(
     formula: Formula, parts: Iterable[Outcomes], scale: Scale, arms: Sequence[str]
-) -> Result:
+) -> Scalar:
     """From each distinct exact value and its weight, which may not be a float."""
     weights_of: dict[Any, Any] = {}
     example = None
@@ -253,14 +253,14 @@ def _sums_by(case: Array, weights: Array) -> Iterable[tuple[int, Any]]:
     return zip(case[order[starts]].tolist(), np.add.reduceat(weights[order], starts))
 
 
-def _weighted(weights_of: dict[Any, Any], scale: Scale) -> Result:
+def _weighted(weights_of: dict[Any, Any], scale: Scale) -> Scalar:
     values, weights = list(weights_of), list(weights_of.values())
     if all(isinstance(x, Fraction) for x in values):
         return scale.expectation(weights, values)
     if scale.ring is not None or any(map(is_symbolic, values)):
-        return scale.expectation(weights, list(map(reals.to_sympy, values)))
+        return scale.expectation(weights, list(map(irrational.to_sympy, values)))
     if scale.is_exact and not any(isinstance(x, Enclosure) for x in values):
-        return reals.add(*(x * scale.probability(w) for x, w in checked(weights_of.items())))
+        return irrational.add(*(x * scale.probability(w) for x, w in checked(weights_of.items())))
     ends = list(map(enclosed, values))
     middle = scale.expectation(weights, [x.midpoint for x in ends])
     # The weights of fractions may have either sign, but those have no width.

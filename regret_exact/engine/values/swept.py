@@ -35,8 +35,9 @@ from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge, Undefined
 from regret_exact.exact.numbers import Value, is_symbolic
-from regret_exact.formulas.exactly import Result
-from regret_exact.formulas.intervals import Intervals, bounds
+from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.formulas.exactly import Scalar
+from regret_exact.formulas.intervals import bounds
 from regret_exact.formulas.tree import Call, Formula, Name, Text, call
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import Policy
@@ -74,7 +75,7 @@ class Swept(Run):
         self.laws = laws
         self._complete = False
 
-    def expectation(self, formula: Formula, statistic: Call) -> Result:
+    def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         read = {found: node for found, node in leaves(formula, self.arms) if self._varies(found)}
         try:
             if all(x.name != "S" for x in read) and is_linear(formula, self.arms, self._varies):
@@ -95,7 +96,7 @@ class Swept(Run):
         except Gap as gap:
             raise gap.error(formula, statistic, self.arms) from None
 
-    def given(self, formula: Formula, event: Formula, statistic: Call) -> Result:
+    def given(self, formula: Formula, event: Formula, statistic: Call) -> Scalar:
         chance = self.meaning(asked := Call("P", (event,), place=statistic.place))
         # Those paths may also be much of a rare event.
         if isinstance(chance, Enclosure) and chance.width > _WIDE * chance.lower:
@@ -103,7 +104,7 @@ class Swept(Run):
             del self._statistics[asked]
         return super().given(formula, event, statistic)
 
-    def covariance(self, first: Formula, second: Formula, statistic: Call) -> Result:
+    def covariance(self, first: Formula, second: Formula, statistic: Call) -> Scalar:
         """The variance of a multiple of one count or sum can be known without its law."""
         read = {found for found, _ in leaves(first, self.arms) if self._varies(found)}
         plain = first == second and not conditioned(statistic)[1] and not self.bandit.priors
@@ -153,7 +154,7 @@ class Swept(Run):
         above = call("+", call("S", arm), prior.alpha)
         return call("/", above, call("+", call("count", arm), prior.alpha + prior.beta))
 
-    def _over_law(self, formula: Formula, read: Sequence[Quantity]) -> Result | None:
+    def _over_law(self, formula: Formula, read: Sequence[Quantity]) -> Scalar | None:
         kinds = {found.name for found in read}
         if self._complete or len(kinds) != 1 or kinds == {"S"}:
             return None
@@ -179,7 +180,7 @@ class Swept(Run):
                 return None
             raise
 
-    def _over_states(self, formula: Formula, complete: bool) -> Result:
+    def _over_states(self, formula: Formula, complete: bool) -> Scalar:
         law = self.laws.states(complete)
         largest = self._largest(formula, law) if law.unplaced else 0
         if largest == inf:

@@ -9,8 +9,8 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from regret_exact.exact.enclosure import BITS, Enclosure
-from regret_exact.formulas.elementary import normal_cdf
-from regret_exact.formulas.floats import Intervals
+from regret_exact.exact.reals.elementary import normal_cdf
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.model.bayes.quadrature import (
     Family,
     certified_chances,

@@ -60,7 +60,7 @@ class _Effort(NamedTuple):
 
 def certified_chances(family: Family, parameters: _Parameters) -> StateWeights:
     """From parameters [arm, state]."""
-    from regret_exact.formulas.elementary import rounded_exp, rounded_ln
+    from regret_exact.exact.reals.elementary import rounded_exp, rounded_ln
 
     chances, nodes = _chances(family, parameters, _Effort(70, 0.5, 12, rounded_exp, rounded_ln))
     # Each arm's values and additions count twice, since they also give its total mass.
@@ -145,19 +145,19 @@ def _tables(
         x, y, peak = (values[some].repeat(lengths[some]) for values in (u, v, top))
         here = slice(starts[some.start], starts[some.start] + len(nodes))
         densities[here] = effort.exp(log_density(x, y, nodes) - peak)
-        for point, weight in _gauss_rule(effort.points):
+        for point, weight in gauss_rule(effort.points).T:
             masses[here] += weight * effort.exp(log_density(x, y, nodes - point * step) - peak)
     return lowest, lengths, densities, masses
 
 
 @cache
-def _gauss_rule(points: int) -> list[tuple[float, float]]:
-    """On [0, 1], correctly rounded."""
+def gauss_rule(points: int) -> Array:
+    """Its points and its weights on [0, 1], each rounded to the nearest float."""
     from flint import arb, ctx
 
     with ctx.workprec(100):
         rule = (arb.legendre_p_root(points, k, weight=True) for k in range(points))
-        return [(float((1 + point) / 2), float(weight / 2)) for point, weight in rule]
+        return np.array([((1 + point) / 2, weight / 2) for point, weight in rule], float).T
 
 
 @Loop

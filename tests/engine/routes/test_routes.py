@@ -161,6 +161,15 @@ def test_what_levels_leave_out_is_in_the_enclosures(routed, monkeypatch):
     assert exact.count(0).cdf(3) in bounds.count(0).cdf(3)
 
 
+@pytest.mark.parametrize("ties", ["uniform", "first"])
+def test_an_arm_left_out_of_a_tie_moves_no_pull_to_a_later_round(ties, routed, monkeypatch):
+    monkeypatch.setattr(levels, "NEGLIGIBLE_PULLS", 1e-2)
+    problem = Bandit.bernoulli([0.9, 0.002, 0.6]), P.MOSS(ties=ties), 5
+    exact, bounds = analyze(*problem).rounds, routed(*problem, arithmetic="bounds").rounds
+    for chances, enclosures in zip(exact.arm_probabilities, bounds.arm_probabilities):
+        assert all(x in enclosure for x, enclosure in zip(chances, enclosures))
+
+
 def test_ten_arms_by_levels():
     policy = P.UCB1(0.5, clock="horizon", ties="first")
     result = analyze(TEN, policy, 60, arithmetic="bounds")
