@@ -1,7 +1,7 @@
 """The options that commands share: a problem file's keys, and the limits on a job."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from glob import glob
 from pathlib import Path
@@ -171,6 +171,16 @@ class EngineOptions(BudgetOptions):
 
 def _named_counts(lists: list[str]) -> dict[str, str]:
     return {str(number): text for number, text in enumerate(lists, 1)}
+
+
+def read_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str, str]:
+    """From NAME=VALUE, as in the example."""
+    pairs: dict[str, str] = {}
+    for text in texts or ():
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals) or pairs.setdefault(name, value) != value:
+            raise InputError(f"{flag} takes each name once, as in {example}, not {quoted(text)}.")
+    return pairs
 
 
 def expanded(files: list[Path]) -> Iterator[Path]:
