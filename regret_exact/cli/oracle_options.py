@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from regret_exact.cli.parameters import Option
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE
 
 
 def option(panel: str, metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, rich_help_panel=panel)
+    return Option(metavar=metavar, help=help, panel=panel)
 
 
 RATE = f"{FALSE_ALARM_RATE:g}"

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import File, PolicyOptions, grouped
+from regret_exact.cli.options import File, PolicyOptions
 from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, Tolerance, option, table_at
 from regret_exact.cli.output import Output, emit
+from regret_exact.cli.parameters import Argument
 from regret_exact.cli.progress import progress_bar
 from regret_exact.model.bandit import Bandit
 from regret_exact.problems.lists import decimal_commas, items, paired
@@ -33,16 +32,15 @@ class AuditOptions(TableOptions):
     ] = "2"
 
 
-@grouped
 def command(
     log: Annotated[
-        Path, typer.Argument(metavar="LOG", help="CSV, TSV or JSON Lines; - for standard input.")
+        Path, Argument(metavar="LOG", help="CSV, TSV or JSON Lines; - for standard input.")
     ],
     problem: PolicyOptions,
     options: AuditOptions,
     file: File = None,
     output: Output = None,
-) -> None:
+) -> int:
     """Judge another simulator by its log, and name the likely fault.
 
     Columns: arm, reward; and if there are any, run, t or a timestamp, propensity, and the
@@ -76,4 +74,4 @@ def command(
     if pairs and not any(report.pulls[len(pairs) :]):
         raise decimal_commas(keys["means"], "means")
     emit(f"{report}\n", output)
-    raise typer.Exit(report.exit_status)
+    return report.exit_status

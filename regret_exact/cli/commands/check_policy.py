@@ -8,12 +8,10 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import grouped
 from regret_exact.cli.oracle_options import RATE, Rate, Tolerance, option
 from regret_exact.cli.output import Output, emit
+from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.user_policy import object_named, policy_named
 from regret_exact.exact.errors import InputError
@@ -43,22 +41,21 @@ class CheckOptions:
         return vars(self) | {name: items(getattr(self, name), name) for name in ("arms", "rewards")}
 
 
-@grouped
 def command(
     options: CheckOptions,
     program: Annotated[
-        list[str] | None, typer.Argument(metavar="-- COMMAND...", help="Starts the agent.")
+        list[str] | None, Argument(metavar="-- COMMAND...", help="Starts the agent.")
     ] = None,
     policy: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="What it should follow. Left out, it is looked for."),
+        Option(metavar="TEXT", help="What it should follow. Left out, it is looked for."),
     ] = None,
     agent: Annotated[
         str | None,
-        typer.Option(metavar="MODULE:FACTORY", help="A Python factory, in place of a command."),
+        Option(metavar="MODULE:FACTORY", help="A Python factory, in place of a command."),
     ] = None,
     output: Output = None,
-) -> None:
+) -> int:
     """Test an agent in any language against a policy, and give the shortest failing history.
 
     The program reads the lines 'new ARMS SEED', 'choose' and 'update ARM REWARD'.
@@ -79,7 +76,7 @@ def command(
         stated = None if policy is None else policy_named(policy)
         report = check_policy(factory, stated, progress=progress, **options.read())
     emit(f"{report}\n", output)
-    raise typer.Exit(report.exit_status)
+    return report.exit_status
 
 
 @contextmanager

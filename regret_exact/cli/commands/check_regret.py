@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import BudgetOptions, File, PolicyOptions, grouped
+from regret_exact.cli.options import BudgetOptions, File, PolicyOptions
 from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, option, table_at
 from regret_exact.cli.output import Output, emit
+from regret_exact.cli.parameters import Argument
 from regret_exact.cli.progress import progress_bar
 from regret_exact.exact.errors import InputError
 
@@ -25,17 +24,16 @@ class RegretOptions(TableOptions):
     false_alarm_rate: Rate = RATE
 
 
-@grouped
 def command(
     regrets: Annotated[
-        Path, typer.Argument(metavar="REGRETS", help="One row a run; - for standard input.")
+        Path, Argument(metavar="REGRETS", help="One row a run; - for standard input.")
     ],
     problem: PolicyOptions,
     options: RegretOptions,
     limits: BudgetOptions,
     file: File = None,
     output: Output = None,
-) -> None:
+) -> int:
     """Test the final regrets of another simulator against their exact law.
 
     Columns: regret; and if there are any, horizon and algorithm. A list of numbers will do.
@@ -58,4 +56,4 @@ def command(
             **options.read() | limits.read(),
         )
     emit(f"{report}\n", output)
-    raise typer.Exit(report.exit_status)
+    return report.exit_status

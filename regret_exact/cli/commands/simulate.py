@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import File, PolicyOptions, grouped
+from regret_exact.cli.options import File, PolicyOptions
 from regret_exact.cli.output import Output, emit
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.tables import csv_label
 from regret_exact.exact.errors import InputError
@@ -23,19 +22,16 @@ FORMATS = ("csv", "tsv", "jsonl")
 ROWS_AT_ONCE = 100_000
 
 
-@grouped
 def command(
     options: PolicyOptions,
     file: File = None,
-    runs: Annotated[str, typer.Option(metavar="N", help="How many runs.")] = "1000",
-    seed: Annotated[str, typer.Option(metavar="N", help="The same seed, the same runs.")] = "0",
+    runs: Annotated[str, Option(metavar="N", help="How many runs.")] = "1000",
+    seed: Annotated[str, Option(metavar="N", help="The same seed, the same runs.")] = "0",
     format: Annotated[
         str | None,
-        typer.Option(metavar="csv|tsv|jsonl", help="By default the file's ending, or else csv."),
+        Option(metavar="csv|tsv|jsonl", help="By default the file's ending, or else csv."),
     ] = None,
-    summary: Annotated[
-        bool, typer.Option("--summary", help="Show a few runs and the averages, not the log.")
-    ] = False,
+    summary: Annotated[bool, Option(help="Show a few runs and the averages, not the log.")] = False,
     output: Output = None,
 ) -> None:
     """Simulate runs of a policy, and write the log that audit reads.

@@ -3,11 +3,10 @@
 import json
 from typing import Annotated, Any
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import EngineOptions, File, PolicyOptions, grouped
+from regret_exact.cli.options import EngineOptions, File, PolicyOptions
 from regret_exact.cli.output import Output, emit
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.exact.errors import InputError
 from regret_exact.oracle.histories.export import vectors, vectors_schema
@@ -15,20 +14,19 @@ from regret_exact.oracle.histories.export import vectors, vectors_schema
 PURPOSE = Purpose.TEST
 
 
-@grouped
 def command(
     options: PolicyOptions,
     engine: EngineOptions,
     file: File = None,
     depth: Annotated[
         int | None,
-        typer.Option(metavar="ROUNDS", help="List the histories of this many rounds."),
+        Option(metavar="ROUNDS", help="List the histories of this many rounds."),
     ] = None,
     tolerance: Annotated[
         float | None,
-        typer.Option(metavar="NUMBER", help="Mark scores this close to the top as near ties."),
+        Option(metavar="NUMBER", help="Mark scores this close to the top as near ties."),
     ] = None,
-    schema: Annotated[bool, typer.Option("--schema", help="Give the JSON Schema instead.")] = False,
+    schema: Annotated[bool, Option(help="Give the JSON Schema instead.")] = False,
     output: Output = None,
 ) -> None:
     """Export test vectors as JSON: action probabilities by history, and the regret laws.
