@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.formatting import describe
-from regret_exact.exact.gate import whole
-from regret_exact.exact.numbers import Value
+from regret_exact.exact.gate import rational, whole
+from regret_exact.exact.numbers import Floats, Integers, Number, Value
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import Bandit
-from regret_exact.model.lattice import Array
 from regret_exact.oracle.evidence.laws import affordable, require_numbers
 from regret_exact.oracle.logs.table import MAX_ROWS
+from regret_exact.oracle.logs.writing import written
 from regret_exact.oracle.reference.runs import CELLS_AT_ONCE, Reference
 from regret_exact.oracle.reports.wording import counted
 from regret_exact.policies import Policy, as_policy
@@ -53,21 +53,17 @@ def simulate(
     chances = np.array([[arm.get(x, 0) for arm in stated] for x in bandit.outcomes], float)
     values = np.array(bandit.outcomes, float)
 
-    arms, outcomes = np.empty((2, runs, rounds), np.int32)
+    arms, outcomes = np.empty((2, runs, rounds), np.int64)
     propensities, random = np.empty((runs, rounds)), np.random.default_rng(seed)
     batch = max(CELLS_AT_ONCE // max(setting.arms**2, len(values)), 1)
     for start in range(0, runs, batch):
         part, size = slice(start, start + batch), min(batch, runs - start)
-        uniforms, playing, each = (
-            random.random((size, rounds, 2)),
-            reference.start(size),
-            np.arange(size),
-        )
+        uniforms, playing = random.random((size, rounds, 2)), reference.start(size)
         for t in range(rounds):
             probabilities = playing.probabilities()
             arms[part, t] = chosen = _drawn(probabilities, uniforms[:, t, 0])
             outcomes[part, t] = outcome = _drawn(chances[:, chosen], uniforms[:, t, 1])
-            propensities[part, t] = probabilities[chosen, each]
+            propensities[part, t] = probabilities[chosen, np.arange(size)]
             playing.play(chosen, values[outcome])
             if progress is not None:
                 progress((start + size * (t + 1) / rounds) / runs)
@@ -82,22 +78,22 @@ class Simulation:
     bandit: Bandit
     policy: Policy
     seed: int
-    arms: Array
+    arms: Integers
     """From 0."""
-    _outcomes: Array
-    propensities: Array
+    _outcomes: Integers
+    propensities: Floats
 
     @cached_property
-    def rewards(self) -> Array:
+    def rewards(self) -> Floats:
         return np.array(self.bandit.outcomes, float)[self._outcomes]
 
     @cached_property
-    def pseudo_regret(self) -> Array:
+    def pseudo_regret(self) -> Floats:
         """Running totals."""
         return _running_totals(self.bandit.gaps, self.arms)
 
     @cached_property
-    def realized_regret(self) -> Array:
+    def realized_regret(self) -> Floats:
         """Running totals."""
         shortfalls = [self.bandit.best_mean - reward for reward in self.bandit.outcomes]
         return _running_totals(shortfalls, self._outcomes)
@@ -109,23 +105,34 @@ class Simulation:
         return None if analysis is None else analysis.pseudo_regret.mean
 
     @cached_property
-    def log(self) -> DataFrame:
+    def columns(self) -> dict[str, NDArray[np.generic]]:
         """One row a round, as `audit` reads it. Runs and rounds count from 1; arms are labels."""
+        return {**self._numbers(), "arm": np.array(self.bandit.arms, object)[self.arms.ravel()]}
+
+    @cached_property
+    def log(self) -> DataFrame:
+        """The columns as a data frame, where Polars is installed."""
         from polars import DataFrame
 
-        run, t = np.indices(self.arms.shape, np.int32).reshape(2, -1) + 1
-        rewards = self.rewards.ravel()
+        return DataFrame(self.columns | {"arm": self.columns["arm"].tolist()})
+
+    def text(self, format: str = "csv") -> Iterator[str]:
+        """The columns as "csv", "tsv" or "jsonl", in pieces."""
+        return written(self._numbers(), self.bandit.arms, format)
+
+    def _numbers(self) -> dict[str, Floats | Integers]:
+        run, t = np.indices(self.arms.shape) + 1
         are_whole = all(x.denominator == 1 and abs(x) < 2**53 for x in self.bandit.outcomes)
         columns = {
             "run": run,
             "t": t,
-            "arm": np.array(self.bandit.arms, object)[self.arms.ravel()].tolist(),
-            "reward": rewards.astype(np.int64) if are_whole else rewards,
-            "propensity": self.propensities.ravel(),
-            "pseudo_regret": self.pseudo_regret.ravel(),
-            "realized_regret": self.realized_regret.ravel(),
+            "arm": self.arms,
+            "reward": self.rewards.astype(np.int64) if are_whole else self.rewards,
+            "propensity": self.propensities,
+            "pseudo_regret": self.pseudo_regret,
+            "realized_regret": self.realized_regret,
         }
-        return DataFrame(columns)
+        return {name: column.ravel() for name, column in columns.items()}
 
     def __repr__(self) -> str:
         runs, horizon = self.arms.shape
@@ -151,15 +158,16 @@ class Simulation:
         return "\n".join(lines)
 
 
-def _drawn(chances: Array, uniforms: Array) -> Array:
+def _drawn(chances: Floats, uniforms: Floats) -> Integers:
     """For each column, an index drawn from it. One of probability 0 is never drawn."""
     cumulative = chances.cumsum(axis=0)
     return np.asarray((cumulative[:-1] <= uniforms * cumulative[-1]).sum(axis=0))
 
 
-def _running_totals(terms: Any, indices: Array) -> Array:
+def _running_totals(terms: Sequence[Number], indices: Integers) -> Floats:
     """Added as whole numbers where floats hold them, so that three times 0.15 prints as 0.45."""
-    numerators, denominator = over_common_denominator(list(map(Fraction, terms)))
+    fractions = [rational(term, "a regret") for term in terms]
+    numerators, denominator = over_common_denominator(fractions)
     if max(denominator, *map(abs, numerators)) * indices.shape[1] >= 2**53:
-        numerators, denominator = terms, 1
-    return np.asarray(np.array(numerators, float)[indices].cumsum(axis=1) / float(denominator))
+        return np.array(fractions, float)[indices].cumsum(axis=1)
+    return np.array(numerators, float)[indices].cumsum(axis=1) / float(denominator)

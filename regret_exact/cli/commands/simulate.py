@@ -1,12 +1,10 @@
 """`regret-exact simulate`"""
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import File, PolicyOptions
-from regret_exact.cli.output import Output, emit
+from regret_exact.cli.options import File, PolicyOptions, Seed
+from regret_exact.cli.output import Output, emit, ending
 from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.tables import csv_label
@@ -15,18 +13,14 @@ from regret_exact.exact.gate import one_of
 
 PURPOSE = Purpose.TEST
 
-if TYPE_CHECKING:
-    from polars import DataFrame
-
 FORMATS = ("csv", "tsv", "jsonl")
-ROWS_AT_ONCE = 100_000
 
 
 def command(
     options: PolicyOptions,
     file: File = None,
-    runs: Annotated[str, Option(metavar="N", help="How many runs.")] = "1000",
-    seed: Annotated[str, Option(metavar="N", help="The same seed, the same runs.")] = "0",
+    runs: Annotated[int, Option(help="How many runs.")] = 1000,
+    seed: Seed = 0,
     format: Annotated[
         str | None,
         Option(metavar="csv|tsv|jsonl", help="By default the file's ending, or else csv."),
@@ -43,8 +37,8 @@ def command(
     problem, *others = options.read_policy_problems(file)
     if others:
         raise InputError("This takes one policy, not several.")
-    ending = (output or Path()).suffix[1:].lower().replace("ndjson", "jsonl")
-    format = one_of(format or (ending if ending in FORMATS else "csv"), "--format", FORMATS)
+    named = ending(output).replace("ndjson", "jsonl")
+    format = one_of(format or (named if named in FORMATS else "csv"), "--format", FORMATS)
     if format != "jsonl" and not summary:
         for label in problem.bandit.arms:
             if csv_label(label) != label:
@@ -54,20 +48,6 @@ def command(
                 )
     with progress_bar("Simulating") as progress:
         result = simulate(
-            problem.bandit,
-            problem.policy,
-            problem.horizon,
-            runs,  # type: ignore[arg-type]
-            seed=seed,  # type: ignore[arg-type]
-            progress=progress,
+            problem.bandit, problem.policy, problem.horizon, runs, seed=seed, progress=progress
         )
-    emit(f"{result}\n" if summary else _text(result.log, format), output)
-
-
-def _text(log: "DataFrame", format: str) -> Iterator[str]:
-    separator = "\t" if format == "tsv" else ","
-    for index, part in enumerate(log.iter_slices(ROWS_AT_ONCE)):
-        if format == "jsonl":
-            yield part.write_ndjson()
-        else:
-            yield part.write_csv(separator=separator, include_header=not index)
+    emit(f"{result}\n" if summary else result.text(format), output)

@@ -72,11 +72,7 @@ class ActionTest:
             return
         self.decisions += int(count)
         vars(self).pop("_parts", None)
-        chances = decisions.probabilities * decisions.random
-        live = chances > 0
-        chosen = live & (np.arange(len(chances))[:, None] == decisions.chosen)
-        terms = np.array([live, chosen, chances, chances * (1 - chances)])
-        self._totals += self._cells.sums(decisions, terms)
+        self._totals += self._cells.totals(decisions)
 
     def departure(self, rate: float) -> Departure | None:
         """None unless the evidence so far refutes the policy at this false-alarm rate."""

@@ -7,7 +7,7 @@ their features, so that each pair is counted a few times and not once for each f
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -15,6 +15,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from regret_exact.exact.arrays import starts_of
 from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.reference.runs import MAX_HISTORY_CODES, Decisions
 
@@ -54,23 +55,47 @@ Family = tuple[str, Sequence[Feature]]
 """The wording of its cells, and its features."""
 
 
+class Grid:
+    """Families that share their features. It counts only the `rows` that can be in their cells."""
+
+    def __init__(
+        self, *families: Family, rows: Callable[[Decisions], Integers | slice] = lambda _: np.s_[:]
+    ) -> None:
+        self.families, self._rows = families, rows
+        self._features = list(dict.fromkeys(x for _, features in families for x in features))
+        shape = _shape(self._features)
+        values = dict(zip(self._features, np.indices(shape).reshape(len(shape), -1)))
+        self._cells = np.transpose(
+            [np.ravel_multi_index([values[x] for x in some], _shape(some)) for _, some in families]
+        )
+        """[square, family]"""
+        self._cells += starts_of(sizes := np.array([math.prod(_shape(x)) for _, x in families]))
+        self._size = int(sizes.sum())
+
+    def totals(self, decisions: Decisions, terms: Sequence[Floats]) -> Floats:
+        """[total, cell]: the sums of each term [arm, row]; then of the first, where chosen."""
+        rows = self._rows(decisions)
+        terms, chosen = [term[:, rows] for term in terms], decisions.chosen[rows]
+        squares = np.zeros(terms[0].shape, np.int32)
+        for feature in self._features:
+            squares *= len(feature.names)
+            squares += np.broadcast_to(feature.of(decisions), decisions.lower.shape)[:, rows]
+        flat, at = squares.ravel().astype(np.intp), chosen * len(chosen) + np.arange(len(chosen))
+        sums = [np.bincount(flat, term.ravel()) for term in terms]
+        sums.append(np.bincount(flat.take(at), terms[0].take(at), len(sums[0])))
+        used = np.flatnonzero(sums[0])
+        cells, times = self._cells[used].ravel(), len(self.families)
+        return np.array([np.bincount(cells, x[used].repeat(times), self._size) for x in sums])
+
+
 class Cells:
     """The cells of all families, numbered in their order. Each family has the same weight."""
 
-    def __init__(self, groups: Sequence[Sequence[Family]]) -> None:
-        self._families = [family for group in groups for family in group]
+    def __init__(self, *grids: Grid) -> None:
+        self._grids, self._families = grids, [x for grid in grids for x in grid.families]
         weights = [_shares(features) / len(self._families) for _, features in self._families]
         self.weights = np.concatenate(weights)
         self._starts = np.cumsum([0, *map(len, weights)])
-        starts, self._grids = iter(self._starts), []
-        for group in groups:
-            grid = list(dict.fromkeys(x for _, features in group for x in features))
-            values = dict(zip(grid, np.indices(_shape(grid)).reshape(len(grid), -1)))
-            cells = [
-                next(starts) + np.ravel_multi_index([values[x] for x in some], _shape(some))
-                for _, some in group
-            ]
-            self._grids.append((grid, np.transpose(cells)))
 
     def __getitem__(self, number: int) -> Cell:
         family = int(self._starts.searchsorted(number, "right")) - 1
@@ -78,24 +103,11 @@ class Cells:
         values = np.unravel_index(number - self._starts[family], _shape(features))
         return Cell(wording, dict(zip(features, map(int, values))))
 
-    def sums(self, decisions: Decisions, terms: Floats) -> Floats:
-        """From terms [term, arm, row], of which the first is 0 only where all are, [term, cell]."""
-        cells, sums = zip(*self._sums_on_grids(decisions, terms.reshape(len(terms), -1)))
-        numbers, size = np.concatenate(cells), len(self.weights)
-        return np.array([np.bincount(numbers, row, size) for row in np.hstack(sums)])
-
-    def _sums_on_grids(
-        self, decisions: Decisions, terms: Floats
-    ) -> Iterator[tuple[Integers, Floats]]:
-        for grid, cells in self._grids:
-            squares = np.zeros(decisions.probabilities.shape, np.int32)
-            for feature in grid:
-                squares *= len(feature.names)
-                squares += feature.of(decisions)
-            flat = squares.ravel().astype(np.intp)
-            sums = np.array([np.bincount(flat, term) for term in terms])
-            used = np.flatnonzero(sums[0])
-            yield cells[used].ravel(), sums[:, used].repeat(cells.shape[1], axis=1)
+    def totals(self, decisions: Decisions) -> Floats:
+        """[total, cell], over the pairs left to chance: cases, choices, p and p (1 - p)."""
+        chances = decisions.probabilities * decisions.random
+        terms = (chances > 0).astype(float), chances, chances * (1 - chances)
+        return np.hstack([grid.totals(decisions, terms) for grid in self._grids])[[0, 3, 1, 2]]
 
 
 @lru_cache(maxsize=8)
@@ -122,25 +134,23 @@ def cells_for(labels: tuple[str, ...]) -> Cells:
     tie = Feature(["", "first", "last"], _place_in_tie)
     pulls = Feature(["", "least", "greatest"], lambda d: _standing(d.pulls))
     mean = Feature(pulls.names, lambda d: _standing(d.sums / np.maximum(d.pulls, 1)))
-    opening = Feature(["", *_openings(names)], lambda d: d.opening_code + 1)
+    opening = Feature(_openings(names), lambda d: d.opening_code)
     return Cells(
-        [
-            [
-                ("{}", [arm]),
-                ("the arm that had just paid a {} reward", [paid]),
-                ("the {} of the tied arms", [tie]),
-                ("an arm with the {} number of pulls", [pulls]),
-                ("an arm with the {} sample mean", [mean]),
-            ],
-            [
-                ("{}", [side]),
-                ("an arm of {}", [band]),
-                ("{1}, at {0},", [band, own]),
-                ("{}, {}", [era, side]),
-                ("{}, {}", [era, own]),
-            ],
-            [("{}, {}", [opening, own])],
-        ]
+        Grid(
+            ("{}", [arm]),
+            ("the arm that had just paid a {} reward", [paid]),
+            ("the {} of the tied arms", [tie]),
+            ("an arm with the {} number of pulls", [pulls]),
+            ("an arm with the {} sample mean", [mean]),
+        ),
+        Grid(
+            ("{}", [side]),
+            ("an arm of {}", [band]),
+            ("{1}, at {0},", [band, own]),
+            ("{}, {}", [era, side]),
+            ("{}, {}", [era, own]),
+        ),
+        Grid(("{}, {}", [opening, own]), rows=lambda d: np.flatnonzero(d.opening_code >= 0)),
     )
 
 

@@ -25,6 +25,8 @@ SAMPLE = 5000
 MIN_DIGITS = 2
 """Nobody prints one significant digit, though a column of 0.9 and 0.1 looks that way."""
 
+BLANKS = " \t\r\n\xa0\ufeff"
+"""Around a cell. Joined files have a byte-order mark in the middle."""
 TEXT = np.dtypes.StringDType()
 _PLAIN = str.maketrans("−–,", "--.")
 _DECIMAL = re.compile(r"(\d*)(?:[.,](\d*))?(?:e(-?\d{1,3}))?$")
@@ -42,7 +44,7 @@ class Column:
     def of_texts(cls, cells: Sequence[str]) -> Column:
         places = defaultdict[str, int](count().__next__)
         codes = np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
-        entries = np.strings.strip(np.array(list(places), TEXT), ' \t\r\n\xa0"')
+        entries = np.strings.strip(np.array(list(places), TEXT), BLANKS + '"')
         if any(mark in places or f"{mark} " in places for mark in MISSING):
             entries[np.isin(entries, MISSING)] = ""
         return cls(entries, codes)
@@ -50,10 +52,11 @@ class Column:
     @classmethod
     def of_values(cls, values: Iterable[object]) -> Column:
         """Each value keeps its own digits, whatever the types of the others."""
-        if hasattr(values, "dtype") and (array := np.asarray(values)).dtype in (float, np.int64):
-            return cls(*np.unique(array.reshape(len(array)), return_inverse=True))
-        cells = array if hasattr(values, "dtype") else values
-        return cls.of_texts([str(float(x) if isinstance(x, Fraction) else x) for x in cells])
+        if hasattr(values, "dtype"):
+            values = array = np.asarray(values)
+            if array.dtype == float or array.dtype.kind in "iu":
+                return cls(*np.unique(array.reshape(len(array)), return_inverse=True))
+        return cls.of_texts([str(float(x) if isinstance(x, Fraction) else x) for x in values])
 
     @classmethod
     def joined(cls, parts: Sequence[Column]) -> Column:

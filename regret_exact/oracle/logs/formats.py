@@ -1,4 +1,4 @@
-"""The formats of a file. Python's csv and json read the rows; this finds them and numbers them."""
+"""The formats of a file. NumPy, csv and json read the rows; this finds and numbers them."""
 
 from __future__ import annotations
 
@@ -6,23 +6,24 @@ import csv
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
-from operator import itemgetter
+from itertools import compress, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.model.lattice import Array
-from regret_exact.oracle.logs.cells import Column, as_number
+from regret_exact.exact.numbers import Integers
+from regret_exact.oracle.logs.cells import BLANKS, Column, as_number
 from regret_exact.oracle.logs.layout import Layout
+from regret_exact.oracle.reports.wording import counted
 
 SEPARATORS = "\t;|, "
 MAX_TITLE_LINES = 100
 MAX_COLUMNS = 10_000
 
-Rows = tuple[Array, list[Column]]
+Rows = tuple[Integers, list[Column]]
 """The line that each row is on, and the wanted columns."""
 
 _AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -34,22 +35,30 @@ class Delimited:
     separator: str
     """A space stands for any run of white space."""
 
-    def rows(self, lines: list[str], first: int, wanted: Sequence[int]) -> Rows:
-        rows, width = _split(lines, self.separator), len(self.header)
-        if not (one_a_line := len(rows) == len(lines)):
-            rows = [_cells(line, self.separator) for line in lines]
-        numbers = np.arange(first, first + len(lines))
-        usual = set(map(len, rows)) == {width} and "#" not in map(itemgetter(0), rows)
-        if not (one_a_line and usual) or self.header in rows or [""] * width in rows:
-            rows = list(map(self._checked, rows, lines, numbers.tolist()))
-            numbers, rows = numbers[np.fromiter(map(bool, rows), bool)], list(filter(None, rows))
-        return numbers, [Column.of_texts(list(map(itemgetter(i), rows))) for i in wanted]
+    def rows(self, lines: list[str], numbers: Integers, wanted: Sequence[int]) -> Rows:
+        table = self._at_once(lines)
+        if table is None:
+            rows = list(map(self._cells, lines, numbers.tolist()))
+            numbers = numbers[np.fromiter(map(bool, rows), bool)]
+            table = np.array(list(filter(None, rows)), object).reshape(-1, len(self.header))
+        return numbers, [Column.of_texts(table[:, index].tolist()) for index in wanted]
 
-    def _checked(self, cells: list[str], line: str, number: int) -> list[str]:
-        """No cells for an empty row, a comment, or the header again, as joined files have."""
-        cells, width = list(map(str.strip, cells)), len(self.header)
-        if len(cells) == width + 1 and not cells[-1]:
-            cells.pop()
+    def _at_once(self, lines: list[str]) -> NDArray[np.object_] | None:
+        """[row, column], if each line is plainly a row."""
+        width, delimiter = len(self.header), self.separator.strip(" ") or None
+        try:
+            table = np.loadtxt(lines, object, None, delimiter, ndmin=2, quotechar='"')
+        except ValueError:
+            return None
+        is_odd = {cell.strip(BLANKS + '"') for cell in set(table[:, 0])} & {"", "#", self.header[0]}
+        fits = table[:, :width].shape == (len(lines), width) and not table[:, width:].any()
+        return table if fits and not is_odd else None
+
+    def _cells(self, line: str, number: int) -> list[str]:
+        """None for an empty row, a comment, or the header again, as joined files have."""
+        cells, width = _split(line, self.separator), len(self.header)
+        if not any(cells[width:]):
+            del cells[width:]
         # A run may be called #1, so a comment must not have the shape of a row.
         is_comment = line.startswith("#") and (len(cells) != width or cells[0] == "#")
         if is_comment or not any(cells) or cells == self.header:
@@ -59,7 +68,8 @@ class Delimited:
         elif len(cells) == width:
             return cells
         else:
-            problem = f"has {len(cells)} cells for {width} columns. Give each row one cell a column"
+            problem = f"has {counted(len(cells), 'cell')} for {counted(width, 'column')}"
+            problem += ". Give each row one cell a column"
             if self.separator == "," and len(cells) > width:
                 problem += "; decimal commas need semicolons between the cells"
             if self.separator == " " and len(cells) < width:
@@ -71,11 +81,11 @@ class Delimited:
 class JsonLines:
     header: list[str]
 
-    def rows(self, lines: list[str], first: int, wanted: Sequence[int]) -> Rows:
-        kept = {n: line for n, line in enumerate(lines, first) if line.strip() and line[0] != "#"}
-        records = list(map(_record, kept.values(), kept))
+    def rows(self, lines: list[str], numbers: Integers, wanted: Sequence[int]) -> Rows:
+        kept = [line[0] != "#" for line in lines]
+        records = list(map(_record, compress(lines, kept), numbers[kept].tolist()))
         cells = ([str(record.get(self.header[i], "")) for record in records] for i in wanted)
-        return np.array(list(kept), np.int64), list(map(Column.of_texts, cells))
+        return numbers[kept], list(map(Column.of_texts, cells))
 
 
 def recognise(lines: list[str], layout: Layout) -> tuple[Delimited | JsonLines, int]:
@@ -95,7 +105,7 @@ def recognise(lines: list[str], layout: Layout) -> tuple[Delimited | JsonLines, 
         return JsonLines(keys + list(later)), start
     if layout.header is not None:
         for separator in SEPARATORS:
-            if len(_cells(first, separator)) == len(layout.header):
+            if len(_split(first, separator)) == len(layout.header):
                 return Delimited(list(layout.header), separator), start
         raise InputError(
             f"--names lists {len(layout.header)} columns, but line {start + 1} is "
@@ -104,8 +114,9 @@ def recognise(lines: list[str], layout: Layout) -> tuple[Delimited | JsonLines, 
     if len(layout.shape.required) == 1 and not math.isnan(as_number(first)):
         return Delimited(list(layout.shape.required), "\t"), start
     complete, _, index, form = max(_headers(top, content, layout), key=lambda option: option[:2])
-    if complete:  # A header of the wrong width is the cause of whatever else is wrong with it.
-        form.rows(lines[index + 1 : index + 2], index + 2, [])
+    if complete and index + 1 in content:
+        # A header of the wrong width is the cause of whatever else is wrong with it.
+        form.rows([lines[index + 1]], np.array([index + 2]), [])
     return form, index + 1
 
 
@@ -124,11 +135,11 @@ def _headers(
     """Each line under each separator: whether it names all that is needed, and how well it fits."""
     for (index, line), separator in product(top.items(), SEPARATORS):
         text = re.sub(r"(?i)(?<=pseudo) (?=regret)|(?<=reali[sz]ed) (?=regret)", "_", line)
-        header = _cells(text.lstrip("# ") if separator == " " else line.lstrip("#"), separator)
+        header = _split(text.lstrip("# ") if separator == " " else line.lstrip("#"), separator)
         if len(header) > MAX_COLUMNS:
             raise InputError(f"Line {index + 1} has more than {MAX_COLUMNS:,} columns. Drop some.")
         below = next((row for n, row in content.items() if n > index), "")
-        cells = _cells(below, separator)
+        cells = _split(below, separator)
         # R's write.table starts each row with a quoted name, and gives that column no heading.
         if below[:1] == '"' and separator != "," and len(cells) == len(header) + 1 and cells[-1]:
             header = ["", *header]
@@ -141,18 +152,13 @@ def _headers(
             return
 
 
-def _split(lines: Iterable[str], separator: str) -> list[list[str]]:
-    """No rows at all where the csv module gives up."""
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+def _split(line: str, separator: str) -> list[str]:
+    line = line.replace("\t", " ").strip() if separator == " " else line
     try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
-        return []
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for row in _split([line], separator) or [[line]] for cell in row]
+        cells = [line]
+    return [cell.strip(BLANKS) for cell in cells]
 
 
 def _record(line: str, number: int) -> dict[str, object]:

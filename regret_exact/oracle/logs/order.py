@@ -112,7 +112,7 @@ def _times(table: LogTable) -> Array:
 
 def _seconds(text: str) -> float:
     try:
-        moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
+        moment = datetime.fromisoformat(text.replace(" UTC", "Z").replace("/", "-"))
     except ValueError:
         return math.nan
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,7 +1,4 @@
-"""A table's cells by role, with the line that each row came from.
-
-It is read without Polars, whose threads do not survive a fork.
-"""
+"""A table's cells by role, with the line that each row came from."""
 
 from __future__ import annotations
 
@@ -11,7 +8,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import TextIOBase
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -94,7 +91,9 @@ class LogTable:
                 continue
             values, codes = column.categories
             even = np.ptp(np.bincount(codes)) == 0 and splits(codes)
-            if len(values) > 1 and (len(values) <= MAX_GROUPS if named else even):
+            if len({*map(str.casefold, values)}) > 1 and (
+                len(values) <= MAX_GROUPS if named else even
+            ):
                 example = shlex.quote(quoted(f"{name}={values[0]}", 80)[1:-1])
                 raise InputError(
                     f"The rows fall into {len(values):,} groups. Choose one with --where "
@@ -135,7 +134,9 @@ def _from_file(file: TextIOBase, layout: Layout) -> LogTable:
     def parsed(wanted: Sequence[int]) -> Iterator[Rows]:
         done = start
         for lines in chain([top[start:]], blocks):
-            yield form.rows(lines, done + 1, wanted)
+            filled = list(map(str.strip, lines))
+            if len(numbers := np.flatnonzero(np.fromiter(map(bool, filled), bool))):
+                yield form.rows(list(compress(lines, filled)), numbers + done + 1, wanted)
             done += len(lines)
 
     return _assemble(form.header, parsed, layout, "line")
