@@ -6,6 +6,7 @@ import pytest
 
 from regret_exact import policies as p
 from regret_exact.oracle.evidence.actions import ActionTest, log_evidence
+from regret_exact.oracle.evidence.cells import cells_for
 from regret_exact.oracle.reference.runs import Reference
 from regret_exact.policies.setting import Setting
 
@@ -35,6 +36,23 @@ def test_a_departure_names_the_cell_and_its_counts():
         "arm A was chosen in 150 of 200 cases (0.750), where the policy gives 100.0 (0.500)"
     )
     assert test.departure(1e-12) is None
+
+
+@pytest.mark.parametrize("arms", [2, 3, 10])
+def test_the_grids_count_what_each_cell_describes(arms):
+    rng, labels = np.random.default_rng(arms), tuple("ABCDEFGHIJ"[:arms])
+    reference = Reference(p.EpsilonGreedy(0.3), Setting(labels, None, (Fraction(0), Fraction(1))))
+    steps = rng.integers(arms, size=600), rng.integers(2, size=600), [30] * 20
+    ((_, decisions),) = reference.along(*steps)
+    cells, chances = cells_for(labels), decisions.probabilities
+    totals, chosen = cells.totals(decisions), np.arange(arms)[:, None] == decisions.chosen
+    assert cells.weights.sum() == pytest.approx(1)
+    for number in [*range(400), *np.flatnonzero(totals[0])]:
+        inside = decisions.random & (chances > 0)
+        for feature, value in cells[number].values.items():
+            inside &= feature.of(decisions) == value
+        terms = inside, chosen, chances, chances * (1 - chances)
+        assert totals[:, number] == pytest.approx([term[inside].sum() for term in terms])
 
 
 def test_errors_that_cancel_on_average_are_found():

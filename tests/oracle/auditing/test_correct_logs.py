@@ -92,7 +92,7 @@ def test_columns_too_coarse_to_judge():
 
 
 def test_single_precision():
-    log = simulate(BANDIT, "EpsilonGreedy(0.1)", 100, 30).log.to_dict()
+    log = simulate(BANDIT, "EpsilonGreedy(0.1)", 100, 30).columns
     steps = np.float32(0.6) - np.array(log["reward"], np.float32).reshape(30, 100)
     log["realized_regret"] = steps.cumsum(axis=1, dtype=np.float32).astype(float).ravel()
     log["propensity"] = np.array(log["propensity"], np.float32).astype(float)
@@ -125,7 +125,7 @@ def test_gaussian_rewards_need_their_noise_stated():
 
 def test_outcomes_that_print_rounded():
     bandit = Bandit.finite([0, "1/3", 1], [[0.2, 0.5, 0.3], [0.5, 0.5, 0]])
-    log = simulate(bandit, "ucb1", 10, 1000).log.to_dict()
+    log = simulate(bandit, "ucb1", 10, 1000).columns
     audit(log | {"reward": log["reward"].round(2)}, bandit, "ucb1").assert_passed()
 
 
@@ -133,14 +133,14 @@ def test_a_users_own_policy():
     def lose_shift(history):
         return [0.5, 0.5] if not history or history[-1][1] else 1 - history[-1][0]
 
-    log = simulate(BANDIT, lose_shift, 4, 1500).log
+    log = simulate(BANDIT, lose_shift, 4, 1500).columns
     audit(log, BANDIT, lose_shift).assert_passed()
     assert audit(log, BANDIT, "uniform").verdict == "failed"
 
 
 def test_sure_arms_may_repeat_every_run():
     bandit = Bandit.bernoulli([1, 0])
-    audit(simulate(bandit, "RoundRobin", 4, 500).log, bandit, "RoundRobin").assert_passed()
+    audit(simulate(bandit, "RoundRobin", 4, 500).columns, bandit, "RoundRobin").assert_passed()
 
 
 @pytest.mark.parametrize("policy", ["UCB1", "Thompson", "RoundRobin"])
@@ -165,7 +165,7 @@ def test_the_averages_and_the_exact_value():
 
 
 def test_a_longer_horizon_gets_an_enclosure():
-    report = audit(simulate(BANDIT, "thompson", 45, 100).log, BANDIT, "thompson")
+    report = audit(simulate(BANDIT, "thompson", 45, 100).columns, BANDIT, "thompson")
     assert isinstance(report.expected_regret, Enclosure)
     assert report["exact value"].verdict == "passed"
 
@@ -193,7 +193,8 @@ def test_a_policy_can_pass_without_means():
 )
 def test_a_few_ties_do_not_pass_a_fixed_order(stated, actual):
     def verdict(policy, runs):
-        log = simulate(BANDIT, policy, 200, runs).log.drop("propensity")
+        log = simulate(BANDIT, policy, 200, runs).columns
+        del log["propensity"]
         return audit(log, BANDIT, stated, budget=0).verdict
 
     assert verdict(actual, 12) == "inconclusive"
@@ -240,7 +241,7 @@ def verdicts():
     runs = simulate(BANDIT, "ucb1", 6, 2000)
     sample = check_regret(runs.pseudo_regret[:, -1], BANDIT, "ucb1", 6)
     text = io.StringIO("\n".join(["t,arm,reward", *(f"{t},0,1" for t in range(5000))]))
-    return audit(runs.log, BANDIT, "ucb1").verdict, sample.verdict, audit(text).verdict
+    return audit(runs.columns, BANDIT, "ucb1").verdict, sample.verdict, audit(text).verdict
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -93,6 +93,12 @@ SAME = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in rows": "\n".join([HEADER, *(row + "," for row in ROWS)]),
     "joined files": "\n".join([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "joined files with marks": "\n".join([HEADER, *ROWS[:2], "\ufeff" + HEADER, *ROWS[2:]]),
+    "empty columns": "\n".join([HEADER, *(row + ",," for row in ROWS)]),
+    "one algorithm in two cases": [x | {"algo": name} for x, name in zip(RECORDS, "aAaa")],
+    "dates with slashes": [
+        {"date": f"2024/03/0{record['t']}"} | record | {"t": None} for record in reversed(RECORDS)
+    ],
     "rows by round": "\n".join([HEADER, *(ROWS[n] for n in (1, 3, 0, 2))]),
     "whole floats": CLEAN.replace(",1,", ",1.0,").replace(",0,", ",0e0,"),
     "json": JSON,

@@ -1,10 +1,14 @@
 """`simulate` against the exact engine, which shares none of its arithmetic."""
 
+import csv
+import json
+
 import numpy as np
 import pytest
 
 from regret_exact import Bandit, Path
 from regret_exact.oracle import check_regret, simulate
+from regret_exact.oracle.logs import writing
 from tests.oracle.auditing.simulators import AGENTS
 
 BANDIT = Bandit.bernoulli([0.6, 0.45])
@@ -37,6 +41,19 @@ def test_a_seed_fixes_the_runs_and_more_runs_extend_them():
     few, many = (simulate(BANDIT, "thompson", 10, runs, seed=3) for runs in (20, 50))
     assert few.log.equals(many.log.head(200))
     assert not np.array_equal(few.arms, simulate(BANDIT, "thompson", 10, 20, seed=4).arms)
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "jsonl"])
+def test_the_text_holds_the_columns(format, monkeypatch):
+    monkeypatch.setattr(writing, "BYTES_AT_ONCE", 1000)
+    bandit = Bandit.finite([-1e-7, "1/3", 2], [[0.2, 0.5, 0.3]] * 2, arms=['é, "new"', "B"])
+    runs = simulate(bandit, "EpsilonGreedy(0.3)", 7, 9)
+    lines = "".join(runs.text(format)).splitlines()
+    rows = csv.DictReader(lines, delimiter=writing.SEPARATORS[format])
+    rows = list(map(json.loads, lines) if format == "jsonl" else rows)
+    assert list(rows[0]) == list(runs.columns)
+    for name, column in runs.columns.items():
+        assert [type(column.item(0))(row[name]) for row in rows] == column.tolist()
 
 
 def test_the_summary_shows_the_runs_the_averages_and_the_expectation():
