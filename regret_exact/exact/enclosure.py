@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb, ctx, fmpq
-
+from regret_exact.exact import flint
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import enclosure_text
 from regret_exact.exact.gate import rational
@@ -14,7 +13,6 @@ from regret_exact.exact.gate import rational
 BITS = 160
 """End points longer than this are rounded outwards, so that long products stay cheap."""
 MAX_BINARY_EXPONENT = 1 << 18
-_HUGE, _TINY = arb((1, MAX_BINARY_EXPONENT)), arb((1, -MAX_BINARY_EXPONENT))
 
 
 @dataclass(frozen=True)
@@ -40,18 +38,19 @@ class Enclosure:
         return cls(_round_down(lower), -_round_down(-upper))
 
     @classmethod
-    def from_ball(cls, ball: arb) -> Enclosure:
+    def from_ball(cls, ball: flint.arb) -> Enclosure:
         """From one of FLINT's balls, which must be finite."""
-        if not abs(ball) < _HUGE:
+        huge, least = flint.arb((1, MAX_BINARY_EXPONENT)), flint.arb((1, -MAX_BINARY_EXPONENT))
+        if not abs(ball) < huge:
             raise InputError(f"A number is beyond 2^{MAX_BINARY_EXPONENT:,}, which is the limit.")
-        if not ball.is_zero() and abs(ball) < _TINY:
+        if not ball.is_zero() and abs(ball) < least:
             tiny = Fraction(1, 1 << MAX_BINARY_EXPONENT)
             return cls(tiny * (ball >= 0) - tiny, tiny - tiny * (ball <= 0))
         middle, radius = ball.mid(), ball.rad()
-        if abs(middle) < radius * _TINY:
-            middle, radius = arb(0), ball.abs_upper()
-        elif 0 < radius < abs(middle) * _TINY:
-            radius = (abs(middle) * _TINY).upper()
+        if abs(middle) < radius * least:
+            middle, radius = flint.arb(0), ball.abs_upper()
+        elif 0 < radius < abs(middle) * least:
+            radius = (abs(middle) * least).upper()
         centre, reach = _dyadic(middle), _dyadic(radius)
         return cls(centre - reach, centre + reach)
 
@@ -72,7 +71,7 @@ class Enclosure:
         return Enclosure(max(self.lower, Fraction(lower)), min(self.upper, Fraction(upper)))
 
     def exp(self) -> Enclosure:
-        with ctx.workprec(BITS):
+        with flint.ctx.workprec(BITS):
             lower, upper = (Enclosure.from_ball(ball_of(x).exp()) for x in (self.lower, self.upper))
         return Enclosure(lower.lower, upper.upper)
 
@@ -120,14 +119,14 @@ class Enclosure:
         return f"Enclosure{enclosure_text(self)}"
 
 
-def ball_of(value: Enclosure | Fraction | int) -> arb:
+def ball_of(value: Enclosure | Fraction | int) -> flint.arb:
     """A ball around the value, at FLINT's working precision."""
     if isinstance(value, Enclosure):
         return ball_of(value.lower).union(ball_of(value.upper))
-    return arb(fmpq(int(value.numerator), int(value.denominator)))
+    return flint.arb(flint.fmpq(int(value.numerator), int(value.denominator)))
 
 
-def _dyadic(point: arb) -> Fraction:
+def _dyadic(point: flint.arb) -> Fraction:
     mantissa, exponent = map(int, point.man_exp())
     return Fraction(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
 

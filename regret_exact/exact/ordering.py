@@ -9,7 +9,8 @@ from typing import TypeAlias
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import Undecided
 
-MAX_BITS = 1 << 14
+PRECISIONS = (*(80 << doublings for doublings in range(8)), 1 << 14)
+"""The bits at which a comparison is tried."""
 
 
 class Real(ABC):
@@ -41,12 +42,12 @@ def compare(a: Score, b: Score) -> int:
         return 1 if isinstance(a, float) else -1
     if not isinstance(a, Real):
         return -compare(b, a) if isinstance(b, Real) else (1 if a > b else -1)
-    for doublings in range(9):
-        if side := a.side(b, min(80 << doublings, MAX_BITS)):
+    for bits in PRECISIONS:
+        if side := a.side(b, bits):
             return side
-        if not doublings and a.coincides(b):
+        if bits == PRECISIONS[0] and a.coincides(b):
             return 0
     raise Undecided(
-        f"Two numbers agree to {MAX_BITS:,} bits, yet are not provably equal. "
+        f"Two numbers agree to {bits:,} bits, yet are not provably equal. "
         "Simplify the formula, or change a number in it slightly."
     )

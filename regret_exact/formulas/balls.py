@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from flint import arb, ctx
-
+from regret_exact.exact import flint
 from regret_exact.exact.enclosure import BITS, Enclosure, ball_of
 from regret_exact.exact.reals.irrational import Irrational, to_ball
 from regret_exact.formulas.exactly import enclosed, exact_value
@@ -15,16 +14,23 @@ from regret_exact.formulas.reading import Reading, Scope
 from regret_exact.formulas.tree import Formula
 
 
-class Balls(Reading[arb]):
-    def constant(self, value: arb | Irrational | Enclosure | Fraction | int) -> arb:
+class Balls(Reading["flint.arb"]):
+    def constant(self, value: flint.arb | Irrational | Enclosure | Fraction | int) -> flint.arb:
         if isinstance(value, Irrational):
             return to_ball(value)
-        return value if isinstance(value, arb) else ball_of(value)
+        return value if isinstance(value, flint.arb) else ball_of(value)
 
-    def apply(self, function: Function, arguments: Sequence[arb]) -> arb:
-        return function.ball(*arguments) if all(x.is_finite() for x in arguments) else arb.nan()
+    def apply(self, function: Function, arguments: Sequence[flint.arb]) -> flint.arb:
+        return (
+            function.ball(*arguments) if all(x.is_finite() for x in arguments) else flint.arb.nan()
+        )
 
-    def choose(self, condition: arb, then: Callable[[], arb], otherwise: Callable[[], arb]) -> arb:
+    def choose(
+        self,
+        condition: flint.arb,
+        then: Callable[[], flint.arb],
+        otherwise: Callable[[], flint.arb],
+    ) -> flint.arb:
         if not condition.is_finite():
             return condition
         if condition.is_exact():
@@ -32,9 +38,11 @@ class Balls(Reading[arb]):
         return then().union(otherwise())
 
 
-def ball(formula: Formula, scope: Scope = None, arms: Sequence[str] = (), bits: int = BITS) -> arb:
+def ball(
+    formula: Formula, scope: Scope = None, arms: Sequence[str] = (), bits: int = BITS
+) -> flint.arb:
     """A ball around the value. It is not finite where the value may be undefined."""
-    with ctx.workprec(bits):
+    with flint.ctx.workprec(bits):
         return Balls(scope, arms).read(formula)
 
 

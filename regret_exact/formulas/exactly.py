@@ -18,6 +18,7 @@ from regret_exact.exact.polynomial_input import SHAPE, symbol
 from regret_exact.exact.reals import irrational
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.exact.reals.irrational import Irrational
+from regret_exact.exact.reals.transcendental import to_sympy
 from regret_exact.formulas.functions import ARITHMETIC, Function
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import Reading, Scope
@@ -122,7 +123,7 @@ def _check_size(arguments: Sequence[Scalar]) -> None:
 def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scalar | bool:
     if all(not x.width for x in arguments):
         value = function.exact(*(x.lower for x in arguments))
-        return value if isinstance(value, bool) else enclosed(value)
+        return value if isinstance(value, int) else enclosed(value)
     if function.name in RELATIONS:
         gap = arguments[0] - arguments[1]
         sides = {gap.lower, gap.upper} | ({Fraction(0)} if 0 in gap else set())
@@ -130,7 +131,7 @@ def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scal
             return truths.pop()
     elif function.name in ARITHMETIC:
         try:
-            return function.ball(*arguments)  # Plain operators, which enclosures have too.
+            return ARITHMETIC[function.name](*arguments)
         except ZeroDivisionError:
             if not arguments[1].width:
                 raise Undefined("This divides by zero.") from None
@@ -151,12 +152,12 @@ def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | b
 
     if any(isinstance(x, Enclosure) for x in arguments):
         raise InputError("Enclosures cannot hold symbols. Give numbers in their place.")
-    parts = list(map(irrational.to_sympy, arguments))
+    parts = list(map(to_sympy, arguments))
     if function.name in RELATIONS:
         if not isinstance(gap := lowest_terms(parts[0] - parts[1]), Fraction):
             raise Undecided("This depends on the symbols. Give numbers in their place.")
         return function.exact(gap, Fraction(0))
-    if function.symbolic is None:
+    if not function.symbolic and function.name not in ARITHMETIC:
         raise InputError("This function takes numbers, not symbols.")
     if function.name == "/" and lowest_terms(parts[1]) == 0:
         raise Undefined("This divides by zero.")
@@ -164,7 +165,7 @@ def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | b
         if abs(exponent) > MAX_SYMBOLIC_POWER:
             raise InputError(f"This exponent is beyond {MAX_SYMBOLIC_POWER:,}.")
         # SymPy raises a numeric factor at once, so that is held to the limit on powers.
-        irrational.power(abs(tidy(parts[0].as_coeff_Mul()[0])), Fraction(abs(int(exponent))))
-    operation = function.symbolic
-    result = (getattr(sympy, operation) if isinstance(operation, str) else operation)(*parts)
+        irrational.raised(abs(tidy(parts[0].as_coeff_Mul()[0])), Fraction(abs(int(exponent))))
+    name = function.symbolic
+    result = (getattr(sympy, name) if name else ARITHMETIC[function.name])(*parts)
     return tidy(result) if result.is_Rational else result

@@ -4,49 +4,59 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
-from math import pi, prod
-from typing import Any
+from math import floor, pi
+from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb
 from gmpy2 import comb
 
+from regret_exact.exact import flint
 from regret_exact.exact.errors import TooLong, Undefined
 from regret_exact.exact.ordering import compare
-from regret_exact.exact.reals import elementary, intervals, inverses, irrational
+from regret_exact.exact.reals import (
+    brackets,
+    elementary,
+    intervals,
+    inverses,
+    irrational,
+    transcendental,
+)
 from regret_exact.exact.reals.intervals import Intervals, endwise
-from regret_exact.exact.reals.irrational import Exact
+from regret_exact.exact.reals.irrational import MAX_POWER_BITS, Exact
 from regret_exact.formulas.tree import RELATIONS
 
 ANY = "..."
-ARITHMETIC = ("+", "-", "*", "/")
-RATIONAL = (*ARITHMETIC, *RELATIONS, "min", "max", "abs", "floor", "ceil", "binomial")
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": lambda *terms: reduce(operator.add, terms),
+    "-": lambda a, b=None: -a if b is None else a - b,
+    "*": lambda *factors: reduce(operator.mul, factors),
+    "/": operator.truediv,
+}
+"""Python's own operators, which every kind of number has."""
+RATIONAL = {*ARITHMETIC, *RELATIONS, "min", "max", "abs", "floor", "ceil", "binomial"}
 """The functions that take fractions to fractions."""
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     """One function in each arithmetic.
 
     `parameters` names the arguments; `...` stands for one or more. Where it is undefined, `exact`
     raises `Undefined`, and `ball` and `floats` give NaN. `tex` has #1, #2, ... for the arguments,
-    or ## for them all. `symbolic` is SymPy's name for it, or the function itself.
+    or ## for them all. `symbolic` is SymPy's name for it.
     """
 
     name: str
     parameters: str
-    exact: Callable[..., Exact | bool]
-    ball: Callable[..., arb]
+    exact: Callable[..., Exact | int]
+    ball: Callable[..., flint.arb]
     floats: Callable[..., Intervals]
     tex: str = ""
-    symbolic: str | Callable[..., Any] | None = None
+    symbolic: str = ""
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     """A function written in terms of the others, and what it needs to be defined."""
 
     name: str
@@ -56,20 +66,15 @@ class Definition:
     needs: str = ""
 
 
-def _add(*terms: Any) -> Any:
-    return reduce(operator.add, terms)
+def _arithmetic(
+    name: str, parameters: str, exact: Callable[..., Exact] | None = None, symbolic: str = ""
+) -> Function:
+    plain = ARITHMETIC[name]
+    return Function(name, parameters, exact or plain, plain, plain, symbolic=symbolic)
 
 
-def _exact_sum(*terms: Exact) -> Exact:
-    return irrational.add(*terms) if len(terms) > 2 else _add(*terms)
-
-
-def _subtract(first: Any, second: Any = None) -> Any:
-    return -first if second is None else first - second
-
-
-def _multiply(*factors: Any) -> Any:
-    return prod(factors[1:], start=factors[0])
+def _sum(*terms: Exact) -> Exact:
+    return irrational.add(*terms) if len(terms) > 2 else reduce(operator.add, terms)
 
 
 def _divide(above: Exact, below: Exact) -> Exact:
@@ -78,20 +83,20 @@ def _divide(above: Exact, below: Exact) -> Exact:
     return above / below
 
 
-def _binomial(n: Exact, k: Exact) -> Fraction:
+def _binomial(n: Exact, k: Exact) -> int:
     if not (isinstance(n, Fraction) and isinstance(k, Fraction)) or n % 1 or k % 1 or n < 0:
         raise Undefined("binomial(n, k) needs whole numbers, with n of 0 or more.")
     if not 0 <= k <= n:
-        return Fraction(0)
-    if min(n, min(k, n - k) * int(n).bit_length()) > irrational.MAX_POWER_BITS:
-        raise TooLong(f"This is too large: the limit is {irrational.MAX_POWER_BITS:,} bits.")
-    return Fraction(int(comb(int(n), int(min(k, n - k)))))
+        return 0
+    if min(n, min(k, n - k) * int(n).bit_length()) > MAX_POWER_BITS:
+        raise TooLong(f"This is too large: the limit is {MAX_POWER_BITS:,} bits.")
+    return int(comb(int(n), int(min(k, n - k))))
 
 
-def _binomial_ball(n: arb, k: arb) -> arb:
+def _binomial_ball(n: flint.arb, k: flint.arb) -> flint.arb:
     if not (n.is_integer() and k.is_integer() and 0 <= n < 2**63 and abs(k) < 2**63):
-        return arb.nan()
-    return arb(int(_binomial(*(Fraction(int(x.unique_fmpz())) for x in (n, k)))))
+        return flint.arb.nan()
+    return flint.arb(_binomial(*(Fraction(int(x.unique_fmpz() or 0)) for x in (n, k))))
 
 
 def _binomial_floats(n: Intervals, k: Intervals) -> Intervals:
@@ -102,33 +107,41 @@ def _binomial_floats(n: Intervals, k: Intervals) -> Intervals:
     return Intervals.of(np.array(values, object))[where.reshape(known.shape)].unless(~known)
 
 
-def _relation(name: str, holds: Callable[[int, int], bool], on_floats: Any, tex: str) -> Function:
-    def ball(a: arb, b: arb) -> arb:
+def _relation(
+    name: str, holds: Callable[[int, int], bool], floats: Callable[..., Intervals], tex: str
+) -> Function:
+    def ball(a: flint.arb, b: flint.arb) -> flint.arb:
         signs = [s for s, ruled_out in [(-1, a >= b), (0, a != b), (1, a <= b)] if not ruled_out]
         truths = {holds(sign, 0) for sign in signs}
-        return arb(int(truths.pop())) if len(truths) == 1 else arb(0.5, 0.5)
+        return flint.arb(int(truths.pop())) if len(truths) == 1 else flint.arb(0.5, 0.5)
 
-    return Function(name, "a, b", lambda a, b: holds(compare(a, b), 0), ball, on_floats, tex)
+    return Function(name, "a, b", lambda a, b: holds(compare(a, b), 0), ball, floats, tex)
 
 
-def _extreme(name: str, pick: Any, on_balls: Any, on_floats: np.ufunc) -> Function:
+def _extreme(name: str, pick: Callable[..., Exact], floats: Callable[..., Intervals]) -> Function:
     return Function(
         name,
         ANY,
         lambda *x: pick(x, key=cmp_to_key(compare)),
-        lambda *x: reduce(on_balls, x),
-        lambda *x: reduce(partial(endwise, on_floats), x),
+        lambda *x: reduce(getattr(flint.arb, name), x),
+        lambda *x: reduce(floats, x),
         rf"\{name}(##)",
         name.title(),
     )
 
 
+def _logarithm(name: str) -> Function:
+    return Function(
+        name, "x", transcendental.ln, lambda x: x.log(), elementary.ln, r"\ln(#1)", "log"
+    )
+
+
 _TABLE: list[Function | Definition] = [
-    Function("+", ANY, _exact_sum, _add, _add, symbolic="Add"),
-    Function("-", "a, [b]", _subtract, _subtract, _subtract, symbolic=_subtract),
-    Function("*", ANY, _multiply, _multiply, _multiply, symbolic="Mul"),
-    Function("/", "a, b", _divide, operator.truediv, operator.truediv, symbolic=operator.truediv),
-    Function("^", "a, b", irrational.power, operator.pow, elementary.power, symbolic="Pow"),
+    _arithmetic("+", ANY, _sum, "Add"),
+    _arithmetic("-", "a, [b]"),
+    _arithmetic("*", ANY, symbolic="Mul"),
+    _arithmetic("/", "a, b", _divide),
+    Function("^", "a, b", transcendental.power, operator.pow, elementary.power, symbolic="Pow"),
     _relation("<", operator.lt, intervals.less, "<"),
     _relation("<=", operator.le, intervals.at_most, r"\le"),
     _relation("=", operator.eq, intervals.equal, "="),
@@ -138,32 +151,32 @@ _TABLE: list[Function | Definition] = [
     Function(
         "pi",
         "",
-        partial(irrational.atom, arb.pi),
-        arb.pi,
+        transcendental.pi,
+        lambda: flint.arb.pi(),
         lambda: Intervals(pi, pi + 2**-51),
         r"\pi",
     ),
     Function(
         "sqrt",
         "x",
-        lambda x: irrational.power(x, Fraction(1, 2)),
-        arb.sqrt,
-        intervals.sqrt,
+        partial(irrational.raised, exponent=Fraction(1, 2)),
+        lambda x: x.sqrt(),
+        Intervals.sqrt,
         r"\sqrt{#1}",
         "sqrt",
     ),
-    Function("exp", "x", irrational.exp, arb.exp, elementary.exp, r"\exp(#1)", "exp"),
-    Function("ln", "x", irrational.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
-    Function("log", "x", irrational.ln, arb.log, elementary.ln, r"\ln(#1)", "log"),
+    Function("exp", "x", transcendental.exp, lambda x: x.exp(), elementary.exp, r"\exp(#1)", "exp"),
+    _logarithm("ln"),
+    _logarithm("log"),
     Definition("log2", "x", "ln(x)/ln(2)", r"\log_2(#1)", "a number above 0"),
     Function("abs", "x", lambda x: x * irrational.sign(x), abs, elementary.size, "|#1|", "Abs"),
-    _extreme("min", min, arb.min, np.minimum),
-    _extreme("max", max, arb.max, np.maximum),
+    _extreme("min", min, partial(endwise, np.minimum)),
+    _extreme("max", max, intervals.maximum),
     Function(
         "floor",
         "x",
-        irrational.rounded_down,
-        arb.floor,
+        floor,
+        lambda x: x.floor(),
         partial(endwise, np.floor),
         r"\lfloor #1\rfloor",
         "floor",
@@ -183,7 +196,7 @@ _TABLE: list[Function | Definition] = [
         "mean, level",
         inverses.kl_upper,
         inverses.kl_upper_ball,
-        inverses.kl_upper_floats,
+        brackets.kl_upper,
         r"\max\{q:\operatorname{kl}(#1,q)\le #2\}",
     ),
     Function(
@@ -199,7 +212,7 @@ _TABLE: list[Function | Definition] = [
         "level",
         inverses.normal_quantile,
         inverses.normal_quantile_ball,
-        inverses.normal_quantile_floats,
+        brackets.normal_quantile,
         r"\Phi^{-1}(#1)",
     ),
     Function(
@@ -207,7 +220,7 @@ _TABLE: list[Function | Definition] = [
         "level, a, b",
         inverses.beta_quantile,
         inverses.beta_quantile_ball,
-        inverses.beta_quantile_floats,
+        brackets.beta_quantile,
         r"Q(#1;\operatorname{Beta}(#2,#3))",
     ),
 ]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from functools import cache, lru_cache, partial
+from importlib.util import cache_from_source
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, NamedTuple
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import rational
@@ -20,6 +22,7 @@ from regret_exact.formulas.tree import (
     OverArms,
     Place,
     Text,
+    label,
 )
 
 if TYPE_CHECKING:
@@ -29,32 +32,30 @@ MAX_CHARACTERS = 100_000
 
 # A factor that follows another with no sign between is a `tail`: anything but a bare number.
 GRAMMAR = """
-?either: both (OR both)*                       -> joined
-?both: denial (AND denial)*                    -> joined
-?denial: chain | NOT denial                    -> prefixed
+?either: both (OR both)*
+?both: denial (AND denial)*
+?denial: chain | NOT denial
 ?chain: sum (RELATION sum)*
 ?sum: product (SIGN product)*
 ?product: signed (TIMES signed)*
-?signed: beside | SIGN signed                  -> prefixed
+?signed: beside | SIGN signed
 ?beside: power tail*
-?power: tail | leaf | leaf POWER exponent      -> joined
-?tail: atom | atom POWER exponent              -> joined
-?exponent: power | SIGN exponent               -> prefixed
-leaf: NUMBER | TEXT
-?atom: NAME                                    -> leaf
-     | (FUNCTION | IF)? OPEN items CLOSE       -> bracketed
+?power: tail | LITERAL (POWER exponent)?
+?tail: atom (POWER exponent)?
+?exponent: power | SIGN exponent
+?atom: NAME
+     | (FUNCTION | IF)? OPEN (item COMMA)* item? CLOSE             -> bracketed
      | FUNCTION OPEN either FOR NAME IN NAME (WHERE either)? CLOSE -> over_arms
-items: (item _COMMA)* item?
-?item: either | either BAR either              -> joined
-%declare OR AND NOT RELATION SIGN TIMES POWER NUMBER TEXT NAME FUNCTION IF OPEN CLOSE
-%declare FOR IN WHERE BAR _COMMA
+?item: either (BAR either)?
+%declare OR AND NOT RELATION SIGN TIMES POWER LITERAL NAME FUNCTION IF OPEN CLOSE COMMA
+%declare FOR IN WHERE BAR
 """
 _TOKEN = re.compile(
     r"""(?P<FOREIGN>0[xXbBoO][0-9]\w*|[0-9]+_\w*)
     |(?P<NUMBER>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?(?:\ ?%)?)
     |(?P<SQUARE>[²³])|(?P<NAME>[^\W\d][^\W²³]*)|(?P<TEXT>"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)
     |(?P<POWER>\^|\*\*)|(?P<SIGN>[-+−–])|(?P<TIMES>[*/×·⋅⁄÷])|(?P<RELATION>[<>=!]=|[<>=≤≥≠])
-    |(?P<OPEN>[(\[])|(?P<CLOSE>[)\]])|(?P<BAR>\|)|(?P<_COMMA>,)|(?P<STRAY>\S)""",
+    |(?P<OPEN>[(\[])|(?P<CLOSE>[)\]])|(?P<BAR>\|)|(?P<COMMA>,)|(?P<STRAY>\S)""",
     re.VERBOSE,
 )
 _SPELLINGS = dict(zip("−–×·⋅⁄÷≤≥≠π²³", [*"--***//", "<=", ">=", "!=", "pi", "2", "3"]))
@@ -101,41 +102,40 @@ def _parse(text: str, what: str, symbols: frozenset[str], reserved: frozenset[st
     words = list(_words(Place(text, 0, 0, what), symbols, reserved))
     if not words:
         raise InputError(f"{what} is empty.")
-    if len(words) == 1 and words[0].kind in ("NUMBER", "NAME"):
-        return _Builder().leaf(words)
-    from lark import UnexpectedToken
+    if len(words) == 1 and isinstance(alone := _leaf(words[0]), Formula):
+        return alone
+    from lark import Token, UnexpectedToken
 
+    parser = _parser().parse_interactive()
+    for word in words:
+        try:
+            kind = "LITERAL" if word.kind in ("NUMBER", "TEXT") else word.kind
+            (token := Token(kind, word.text)).value = _leaf(word)
+            parser.feed_token(token)
+        except UnexpectedToken:
+            hint = "Write * between two factors." if word.kind == "NUMBER" else ""
+            message = f"{quoted(word.text)} cannot stand here. {_HINTS.get(word.text, hint)}"
+            raise word.place.error(message.strip()) from None
     try:
-        formula: Any = _parser().parse(words)
-    except UnexpectedToken as error:
-        if error.token.type == "$END":
-            end = Place(text, len(text.rstrip()), len(text), what)
-            unclosed = sum((w.kind == "OPEN") - (w.kind == "CLOSE") for w in words) > 0
-            message = "A bracket is not closed." if unclosed else "It ends too soon."
-            raise InputError(end.pointing(message)) from None
-        word: Any = error.token
-        hint = "Write * between two factors." if word.kind == "NUMBER" else ""
-        message = f"{quoted(word.text)} cannot stand here. {_HINTS.get(word.text, hint)}"
-        raise InputError(word.place.pointing(message.strip())) from None
-    assert isinstance(formula, Formula)
+        formula: Formula = parser.feed_eof()
+    except UnexpectedToken:
+        unclosed = sum((w.kind == "OPEN") - (w.kind == "CLOSE") for w in words) > 0
+        end = Place(text, len(text.rstrip()), len(text), what)
+        raise end.error("A bracket is not closed." if unclosed else "It ends too soon.") from None
     return formula
 
 
 def _words(whole: Place, symbols: frozenset[str], reserved: frozenset[str]) -> Iterator[_Word]:
-    def word(kind: str, text: str, start: int, stop: int) -> _Word:
-        return _Word(kind, text, Place(whole.source, start, stop, whole.what))
-
     matches = list(_TOKEN.finditer(whole.source))
     nesting = 0
     for index, match in enumerate(matches):
-        kind = str(match.lastgroup)
+        kind, place = str(match.lastgroup), whole.part(*match.span())
         text = match[0] if match[0] in symbols else _SPELLINGS.get(match[0], match[0])
         nesting += (kind == "OPEN") - (kind == "CLOSE")
         if nesting > MAX_DEPTH:
-            place = word(kind, text, *match.span()).place
-            raise InputError(place.pointing(f"This is nested more than {MAX_DEPTH} deep."))
+            raise place.error(f"This is nested more than {MAX_DEPTH} deep.")
         if kind == "SQUARE":
-            yield word("POWER", "^", *match.span())
+            yield _Word("POWER", "^", place)
             kind = "NUMBER"
         elif kind == "NAME" and text in _KEYWORDS:
             ends_loop = text == "if" and index > 2 and matches[index - 2][0] == "in"
@@ -143,12 +143,12 @@ def _words(whole: Place, symbols: frozenset[str], reserved: frozenset[str]) -> I
         elif kind == "NAME" and text not in symbols and text != "pi":
             if text not in reserved and text not in _OWN_WORDS and (run := _run_of(text, symbols)):
                 for start, stop in run:
-                    offset = match.start()
-                    yield word("NAME", text[start:stop], offset + start, offset + stop)
+                    within = whole.part(place.start + start, place.start + stop)
+                    yield _Word("NAME", text[start:stop], within)
                 continue
             if index + 1 < len(matches) and matches[index + 1].lastgroup == "OPEN":
                 kind, text = "FUNCTION", _AS_SYMPY_PRINTS.get(text, text)
-        yield word(kind, text, *match.span())
+        yield _Word(kind, text, place)
 
 
 def _run_of(text: str, symbols: frozenset[str]) -> list[tuple[int, int]]:
@@ -160,113 +160,80 @@ def _run_of(text: str, symbols: frozenset[str]) -> list[tuple[int, int]]:
     return spans if sum(stop - start for start, stop in spans) == len(text) else []
 
 
+def _leaf(word: _Word) -> Formula | _Word:
+    kind, text, place = word
+    if kind == "NAME":
+        return Name(text, place=place)
+    if kind == "TEXT":
+        return Text(text[1:-1], place=place)
+    if kind != "NUMBER":
+        return word
+    if re.fullmatch(r"\d,0\d", place.source[max(place.start - 2, 0) : place.start + 2]):
+        raise place.error(_HINTS[","])
+    return Numeral(rational(text, f"A number in {place.what}"), place=place)
+
+
 @cache
 def _parser() -> Lark:
+    """Its tables are kept beside the bytecode. Where Lark cannot write, it makes them each time."""
     from lark import Lark, Token
-    from lark.lexer import Lexer
 
-    class Placed(Token):
-        """A token that the rules can read as a word."""
+    def build(rule: str, children: list[Token | Formula]) -> Formula:
+        return _built(rule, [x.value if isinstance(x, Token) else x for x in children])
 
-    class Words(Lexer):
-        def __init__(self, configuration: object) -> None:
-            pass
-
-        def lex(self, words: list[_Word]) -> Iterator[Token]:  # type: ignore[override]
-            for word in words:
-                token = Placed(word.kind, word.text)
-                vars(token).update(word._asdict())
-                yield token
-
-    return Lark(GRAMMAR, start="either", parser="lalr", lexer=Words, transformer=_Builder())
+    rules = re.findall(r"(?:\?|-> )([a-z_]+)", GRAMMAR)
+    builder = SimpleNamespace(**{rule: partial(build, rule) for rule in rules})
+    tables = f"{cache_from_source(__file__)}.lark"
+    return Lark(
+        GRAMMAR, start="either", parser="lalr", lexer="basic", transformer=builder, cache=tables
+    )
 
 
-def _span(items: list[Any]) -> Place:
-    first: Place = items[0].place
-    return Place(first.source, first.start, items[-1].place.stop, first.what)
+def _built(rule: str, items: Sequence[Formula | _Word]) -> Formula:
+    """The node for a rule's words and parts."""
+    words, place = [x for x in items if isinstance(x, _Word)], _span(items[0], items[-1])
+    parts = tuple(x for x in items if isinstance(x, Formula))
+    match rule:
+        case "chain" if len(parts) > 2:
+            links = zip(words, parts, parts[1:])
+            return Call("and", tuple(_call(x.text, a, b) for x, a, b in links), place=place)
+        case "sum" if len(parts) > 2:
+            signed = zip(words, parts[1:])
+            terms = (x if s.text == "+" else Call("-", (x,), place=_span(s, x)) for s, x in signed)
+            return Call("+", (parts[0], *terms), place=place)
+        case "signed" | "exponent" if words[0].text == "+":
+            return replace(parts[0], place=place)
+        case "product":
+            return _product(words, parts)
+        case "beside":
+            return _call("*", *parts)
+        case "bracketed":
+            return _bracketed(words, parts, place)
+        case "over_arms":
+            return _over_arms(words[0], parts, place)
+    return Call(words[0].text, parts, place=place)
 
 
-def _widened(node: Formula, items: list[Any]) -> Formula:
-    return replace(node, place=_span(items))
+def _span(first: Formula | _Word, last: Formula | _Word) -> Place:
+    assert first.place
+    assert last.place
+    return first.place.part(first.place.start, last.place.stop)
 
 
-class _Builder:
-    """A method for each rule, which is given its words and nodes."""
+def _call(function: str, *parts: Formula) -> Formula:
+    return Call(function, parts, place=_span(parts[0], parts[-1])) if parts[1:] else parts[0]
 
-    def leaf(self, items: list[Any]) -> Formula:
-        kind, text, place = items[0].kind, items[0].text, items[0].place
-        if kind == "NAME":
-            return Name(text, place=place)
-        if kind == "TEXT":
-            return Text(text[1:-1], place=place)
-        if re.fullmatch(r"\d,0\d", place.source[max(place.start - 2, 0) : place.start + 2]):
-            raise InputError(place.pointing(_HINTS[","]))
-        return Numeral(rational(text, f"A number in {place.what}"), place=place)
 
-    def joined(self, items: list[Any]) -> Formula:
-        if len(items) == 1:
-            return cast(Formula, items[0])
-        return Call(items[1].text, tuple(items[::2]), place=_span(items))
-
-    def prefixed(self, items: list[Any]) -> Formula:
-        sign, operand = items
-        if sign.text == "+":
-            return _widened(operand, items)
-        return Call(sign.text, (operand,), place=_span(items))
-
-    def chain(self, items: list[Any]) -> Formula:
-        links = tuple(
-            Call(items[i].text, (items[i - 1], items[i + 1]), place=_span(items[i - 1 : i + 2]))
-            for i in range(1, len(items), 2)
-        )
-        return links[0] if len(links) == 1 else Call("and", links, place=_span(items))
-
-    def sum(self, items: list[Any]) -> Formula:
-        if len(items) == 3:
-            return Call(items[1].text, tuple(items[::2]), place=_span(items))
-        terms = (
-            term if sign.text == "+" else Call("-", (term,), place=_span([sign, term]))
-            for sign, term in zip(items[1::2], items[2::2])
-        )
-        return Call("+", (items[0], *terms), place=_span(items))
-
-    def product(self, items: list[Any]) -> Formula:
-        factors = [items[0]]
-        for sign, factor in zip(items[1::2], items[2::2]):
-            if sign.text == "*":
-                factors.append(factor)
-                continue
-            if _is_bare_product(factor):
-                raise factor.error("a/bc is ambiguous. Write a/(bc) or (a/b)c.")
-            above = Call("*", tuple(factors), place=_span(factors)) if factors[1:] else factors[0]
-            factors = [Call("/", (above, factor), place=_span([above, factor]))]
-        return Call("*", tuple(factors), place=_span(items)) if factors[1:] else factors[0]
-
-    def beside(self, items: list[Any]) -> Formula:
-        return Call("*", tuple(items), place=_span(items))
-
-    def items(self, items: list[Any]) -> tuple[Formula, ...]:
-        return tuple(items)
-
-    def bracketed(self, items: list[Any]) -> Formula:
-        *function, opening, inside, closing = items
-        if opening.text + closing.text not in ("()", "[]"):
-            raise InputError(closing.place.pointing(f"This does not close the {opening.text}."))
-        if function:
-            return Call(function[0].text, inside, place=_span(items))
-        alone = opening.text == "(" and len(inside) == 1
-        if alone and "," not in closing.place.source[inside[0].place.stop : closing.place.start]:
-            return _widened(inside[0], items)
-        return Call("[]", inside, place=_span(items))
-
-    def over_arms(self, items: list[Any]) -> Formula:
-        function, _, body, _, variable, _, arms, *clause, _ = items
-        if function.text not in ("sum", "min", "max"):
-            raise InputError(function.place.pointing("Only sum, min and max run over the arms."))
-        if arms.text != "arms":
-            raise InputError(arms.place.pointing(f"Write for {variable.text} in arms."))
-        condition = clause[1] if clause else None
-        return OverArms(function.text, body, variable.text, condition, place=_span(items))
+def _product(signs: Sequence[_Word], parts: Sequence[Formula]) -> Formula:
+    factors = [parts[0]]
+    for sign, factor in zip(signs, parts[1:]):
+        if sign.text == "*":
+            factors.append(factor)
+        elif _is_bare_product(factor):
+            raise factor.error("a/bc is ambiguous. Write a/(bc) or (a/b)c.")
+        else:
+            factors = [_call("/", _call("*", *factors), factor)]
+    return _call("*", *factors)
 
 
 def _is_bare_product(divisor: Formula) -> bool:
@@ -274,5 +241,24 @@ def _is_bare_product(divisor: Formula) -> bool:
     if not isinstance(divisor, Call) or divisor.function not in ("*", "-"):
         return False
     last = divisor.arguments[-1]
-    unbracketed = _span([divisor]).stop == _span([last]).stop
+    unbracketed = _span(divisor, last) == divisor.place
     return unbracketed and (divisor.function == "*" or _is_bare_product(last))
+
+
+def _bracketed(words: Sequence[_Word], parts: tuple[Formula, ...], place: Place) -> Formula:
+    is_call = words[0].kind != "OPEN"
+    opening, *commas, closing = words[is_call:]
+    if opening.text + closing.text not in ("()", "[]"):
+        raise closing.place.error(f"This does not close the {opening.text}.")
+    if not is_call and opening.text == "(" and parts and not commas:
+        return replace(parts[0], place=place)
+    return Call(words[0].text if is_call else "[]", parts, place=place)
+
+
+def _over_arms(function: _Word, parts: Sequence[Formula], place: Place) -> Formula:
+    body, variable, arms, *condition = parts
+    if function.text not in ("sum", "min", "max"):
+        raise function.place.error("Only sum, min and max run over the arms.")
+    if label(arms) != "arms":
+        raise arms.error(f"Write for {variable} in arms.")
+    return OverArms(function.text, body, label(variable), *condition, place=place)

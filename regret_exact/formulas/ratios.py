@@ -160,7 +160,7 @@ def _as_floats(integers: Integers) -> Intervals:
     if integers.dtype != object:
         return Intervals.of(integers)
     nearest = integers.astype(float)
-    return intervals.outward(lambda: (nearest, nearest), False)
+    return Intervals(nearest, nearest, roundings=1)
 
 
 _UNKNOWN = _ratios(0, 0)

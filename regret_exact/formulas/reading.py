@@ -6,15 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any, Generic, TypeAlias, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Generic, TypeAlias, TypeVar
 
 from regret_exact.exact.errors import InputError, Undefined, quoted, suggestion
-from regret_exact.exact.numbers import Value
-from regret_exact.exact.ordering import Real
-from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.reals.intervals import Operand
 from regret_exact.formulas.functions import ANY, FUNCTIONS, RATIONAL, Definition, Function
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import (
@@ -30,12 +25,14 @@ from regret_exact.formulas.tree import (
 )
 
 V = TypeVar("V")
-Meaning: TypeAlias = "Formula | Value | Real | float | Intervals | NDArray[np.generic]"
+Meaning: TypeAlias = "Formula | Operand"
 """What a name can stand for. Floats and arrays are only for the readings on arrays."""
 Scope: TypeAlias = "Mapping[str, Meaning | None] | Callable[[Name | Call], Meaning | None] | None"
 """The caller's own names: a mapping, or a function that is asked about each name and each call that
 is not built in, and answers None if it does not know. A formula as an answer is read in its place.
 """
+_OwnScope: TypeAlias = "Mapping[str, V] | Callable[[Name | Call], V | Meaning | None]"
+"""A reading's scope may also give values of its own kind."""
 
 MAX_REPEATS = 100_000
 LOGIC = ("and", "or", "not")
@@ -46,12 +43,12 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 class Reading(ABC, Generic[V]):
     """Formulas as values of one kind. A condition is the number 0 or 1."""
 
-    def __init__(self, scope: Scope = None, arms: Sequence[str] = ()) -> None:
+    def __init__(self, scope: Scope | _OwnScope[V] = None, arms: Sequence[str] = ()) -> None:
         self.scope, self.arms = scope, arms
         self._repeats = 1
 
     @abstractmethod
-    def constant(self, value: Any) -> V:
+    def constant(self, value: Operand | V) -> V:
         """A fraction, or whatever the scope gave."""
 
     @abstractmethod
@@ -164,7 +161,7 @@ class Reading(ABC, Generic[V]):
         return self.choose(found, partial(_same, best), nothing)
 
 
-def meaning(scope: Scope, node: Name | Call) -> Any:
+def meaning(scope: Scope | _OwnScope[V], node: Name | Call) -> Meaning | V | None:
     if callable(scope):
         return scope(node)
     return scope.get(node.name) if scope and isinstance(node, Name) else None

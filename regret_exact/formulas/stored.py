@@ -15,7 +15,7 @@ from gmpy2 import mpz
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.numbers import tidy
 from regret_exact.exact.polynomial_input import symbol
-from regret_exact.exact.reals.irrational import to_sympy
+from regret_exact.exact.reals.transcendental import to_sympy
 from regret_exact.formulas.exactly import exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import MAX_DEPTH, Call, Name

@@ -21,7 +21,7 @@ _GIVEN, _OR, _AND, _NOT, _RELATION, _SUM, _LOOP, _PRODUCT, _POWER, _ATOM = range
 _JOINED = {"|": (r"\mid ", _GIVEN), "or": (r"\text{ or }", _OR), "and": (r"\text{ and }", _AND)}
 _GREEK = re.compile(
     "alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta|[tT]heta|kappa|[lL]ambda|mu|nu|[xX]i|[pP]i|rho"
-    "|[sS]igma|tau|[pP]hi|chi|[pP]si|[oO]mega"
+    "|[sS]igma|tau|[pP]hi|chi|[pP]si|[oO]mega|varepsilon|varphi|iota|[uU]psilon"
 )
 _TALL = re.compile(r"\\(frac|sum|binom|begin|min_|max_)")
 _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
@@ -157,10 +157,13 @@ def _name(name: str) -> str:
     if parts := re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", name):
         stem, index = parts[1], parts[2] or parts[3]
         if len(stem) == 1 or _GREEK.fullmatch(stem):
-            return f"{_name(stem)}_{{{index if index.isdigit() else _name(index)}}}"
+            below = index if index.isdigit() else _name(index)
+            return f"{_name(stem)}_{below}" if len(below) == 1 else f"{_name(stem)}_{{{below}}}"
     if _GREEK.fullmatch(name):
         return "\\" + name
-    return name if len(name) == 1 and name != "_" else r"\mathit{" + name.replace("_", r"\_") + "}"
+    if len(name) == 1 and name.isascii() and name != "_":
+        return name
+    return (r"\mathit{" if name.isascii() else r"\text{") + name.replace("_", r"\_") + "}"
 
 
 def _binding(text: str) -> int:

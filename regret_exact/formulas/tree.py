@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.formatting import exact_text
@@ -16,8 +17,7 @@ RELATIONS = ("<", "<=", "=", ">=", ">", "!=")
 _CONTEXT = 36
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a node stands in what was typed. `what` names the whole text in errors."""
 
     source: str
@@ -25,14 +25,17 @@ class Place:
     stop: int
     what: str = "the formula"
 
-    def pointing(self, message: str) -> str:
-        """The message, and under it the text with this place marked."""
+    def part(self, start: int, stop: int) -> Place:
+        return Place(self.source, start, stop, self.what)
+
+    def error(self, message: str, kind: type[InputError] = InputError) -> InputError:
+        """An error to raise: the message, and under it the text with this place marked."""
         first = max(self.start - _CONTEXT, 0)
         last = min(self.stop, self.start + _CONTEXT)
         shown = "".join(c if c.isprintable() else " " for c in self.source[first : last + _CONTEXT])
         before, after = "…" * (first > 0), "…" * (last + _CONTEXT < len(self.source))
         marks = " " * (len(before) + self.start - first) + "^" * max(last - self.start, 1)
-        return f"In {self.what}: {message}\n    {before}{shown}{after}\n    {marks}"
+        return kind(f"In {self.what}: {message}\n    {before}{shown}{after}\n    {marks}")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Formula:
 
     def error(self, message: str, kind: type[InputError] = InputError) -> InputError:
         """An error to raise, which points at this node."""
-        return kind(self.place.pointing(message) if self.place else message)
+        return self.place.error(message, kind) if self.place else kind(message)
 
     def __str__(self) -> str:
         place = self.place

@@ -7,12 +7,11 @@ from fractions import Fraction as F
 import mpmath
 import numpy as np
 import pytest
-from scipy import special
 
 from regret_exact import Enclosure, InputError
 from regret_exact.exact.errors import Undecided, Undefined
 from regret_exact.exact.ordering import compare
-from regret_exact.exact.reals import inverses
+from regret_exact.exact.reals import brackets
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.balls import ball, enclose
 from regret_exact.formulas.exactly import enclosed, exact_value
@@ -206,9 +205,9 @@ def test_true_ties_are_found_and_near_ones_are_not(tie):
 
 @pytest.mark.parametrize("shift", [-1e-6, 1e-6])
 def test_a_wrong_guess_only_widens_the_bounds(shift, monkeypatch):
-    for module, name in [(inverses, "_kl_guess"), (special, "betaincinv"), (special, "ndtri")]:
-        guess = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *x, guess=guess: guess(*x) + shift)
+    for name in ("_kl_guess", "_beta_guess", "_normal_guess"):
+        guess = getattr(brackets, name)
+        monkeypatch.setattr(brackets, name, lambda *x, guess=guess: guess(*x) + shift)
     for text in ("kl_upper(1/3, 0.2)", "beta_quantile(0.9, 2, 5)", "normal_quantile(0.3)"):
         ends, truth = bounds(parse(text)), enclose(parse(text))
         assert ends.unknown or ends.lower < truth.lower < ends.upper
@@ -216,7 +215,7 @@ def test_a_wrong_guess_only_widens_the_bounds(shift, monkeypatch):
 
 def test_what_cannot_be_decided_is_refused():
     with pytest.raises(Undecided, match="not provably equal"):
-        value("sqrt(5 + 2 sqrt(6)) = sqrt(2) + sqrt(3)")
+        value("ln(3 + 2 sqrt(2)) = 2 ln(1 + sqrt(2))")
     with pytest.raises(Undecided):
         value("x > 1/2", x=Enclosure(F(0), F(1)))
     assert value("sqrt(x) <= 2", x=Enclosure(F(0), F(1))) == 1

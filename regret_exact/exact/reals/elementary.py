@@ -10,10 +10,10 @@ from functools import cache
 from math import factorial
 
 import numpy as np
-from flint import arb, ctx
 
+from regret_exact.exact import flint
 from regret_exact.exact.numbers import Floats
-from regret_exact.exact.reals.intervals import LARGEST, TINY, Intervals, endwise, sqrt
+from regret_exact.exact.reals.intervals import LARGEST, TINY, WHOLE_LIMIT, Intervals, endwise
 
 _BLOCK = 1 << 13
 """A series makes many passes, so it takes as many entries at a time as stay in the cache."""
@@ -27,8 +27,7 @@ _NODES, _FARTHEST = 64, 37
 
 def ln(x: Intervals) -> Intervals:
     x = x.unless(x.lower <= 0)
-    lower, upper = _at_ends(rounded_ln, x)
-    return Intervals(lower - abs(lower) * 2.0**-49, upper + abs(upper) * 2.0**-49)
+    return Intervals(*_at_ends(rounded_ln, x), roundings=10)
 
 
 def exp(x: Intervals) -> Intervals:
@@ -42,8 +41,8 @@ def exp(x: Intervals) -> Intervals:
 def power(base: Intervals, exponent: Intervals) -> Intervals:
     if exponent.is_point and exponent.lower.size == 1:
         if exponent.lower == 0.5:
-            return sqrt(base)
-        if exponent.whole and abs(exponent.lower) <= 64:
+            return base.sqrt()
+        if exponent.height < WHOLE_LIMIT and abs(exponent.lower) <= 64:
             return _whole_power(base, int(exponent.lower.item()))
     touches_zero = base.lower == 0
     if not touches_zero.any():
@@ -66,7 +65,7 @@ def normal_cdf(x: Intervals) -> Intervals:
         left, right = tail * (1 + sign * 2.0**-47), 1 - tail * (1 - sign * 2.0**-47)
         return np.where(point < 0, left, np.where(point == 0, 0.5, right + sign * 2.0**-53))
 
-    lower, upper = _at_ends(_rounded_tail, x)
+    lower, upper = _at_ends(rounded_tail, x)
     return Intervals(end(x.lower, lower, -1), np.minimum(end(x.upper, upper, 1), 1), True)
 
 
@@ -92,7 +91,7 @@ def rounded_exp(x: Floats) -> Floats:
     return np.ldexp(series, k.astype(np.int32))
 
 
-def _rounded_tail(x: Floats) -> Floats:
+def rounded_tail(x: Floats) -> Floats:
     """The normal CDF at -min(|x|, 37) within 32u: a tabulated node c, plus the integral from it.
 
     The density at c + h is that at c times exp(-ch - h^2/2), where |ch| < 0.3. The terms of this
@@ -113,9 +112,9 @@ def _rounded_tail(x: Floats) -> Floats:
 
 @cache
 def _normal_table() -> Floats:
-    with ctx.workprec(80):
-        nodes = [arb(k) / _NODES for k in range(_NODES * _FARTHEST + 1)]
-        root, scale = arb(2).sqrt(), (2 * arb.pi()).rsqrt()
+    with flint.ctx.workprec(80):
+        nodes = [flint.arb(k) / _NODES for k in range(_NODES * _FARTHEST + 1)]
+        root, scale = flint.arb(2).sqrt(), (2 * flint.arb.pi()).rsqrt()
         rows = [((x / root).erfc() / 2, (-x * x / 2).exp() * scale) for x in nodes]
     return np.array([[float(cdf), float(density)] for cdf, density in rows]).T
 

@@ -7,40 +7,54 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from math import inf, nextafter
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from regret_exact.exact.enclosure import Enclosure
-from regret_exact.exact.numbers import Floats, is_symbolic
+from regret_exact.exact.numbers import Floats, Mask, Value, is_symbolic
 from regret_exact.exact.ordering import Real
 
-Operand: TypeAlias = "Intervals | NDArray[Any] | Enclosure | Real | Fraction | float"
+Operand: TypeAlias = "Intervals | NDArray[np.generic] | Value | Real | float"
+_Ends: TypeAlias = tuple[Floats, Floats]
 
 LARGEST = sys.float_info.max
 TINY = sys.float_info.min
 WHOLE_LIMIT = 2.0**53
 _STEP = 2.0**-52
-"""x plus or minus this share of x is beyond the next double, and 0 stays 0."""
+"""Twice the error of a rounding. The rest covers compounding, and the rounding of the step."""
+_MAX_ROUNDINGS = 1000
 
 
 class Intervals:
     """Each true value lies between `lower` and `upper`, which have the same shape.
 
     NaN at either end marks an entry that is undefined, or too close to undefined to tell.
-    A condition is [0, 0], [1, 1], or [0, 1] where it is undecided. Exact points share one array.
+    A condition is [0, 0], [1, 1], or [0, 1] where it is undecided.
+
+    Ends are given as computed, with a count of their `roundings`, and moved outwards only when
+    they are read. Without negative numbers the counts just add up, so a chain of operations on
+    points takes one pass over one array for each.
     """
 
-    __slots__ = ("_nonnegative", "_whole", "lower", "upper")
+    __slots__ = ("_ends", "_height", "_high", "_is_ratio", "_low", "_nonnegative", "_roundings")
     __array_ufunc__ = None
 
     def __init__(
-        self, lower: Any, upper: Any, nonnegative: bool | None = None, whole: bool | None = None
+        self,
+        lower: ArrayLike,
+        upper: ArrayLike,
+        nonnegative: bool = False,
+        roundings: int = 0,
+        height: float | None = None,
     ) -> None:
-        self.lower: Floats = np.asarray(lower, np.float64)[()]
-        self.upper: Floats = self.lower if upper is lower else np.asarray(upper, np.float64)[()]
-        self._nonnegative, self._whole = nonnegative, whole
+        self._low: Floats = np.asarray(lower, np.float64)[()]
+        self._high: Floats = self._low if upper is lower else np.asarray(upper, np.float64)[()]
+        self._nonnegative, self._roundings, self._height = nonnegative or None, roundings, height
+        self._ends: _Ends | None = None
+        self._is_ratio = False
+        """Of two whole numbers. Such a ratio that rounds to a whole number is one."""
 
     @classmethod
     def of(cls, value: Operand) -> Intervals:
@@ -48,7 +62,7 @@ class Intervals:
         if isinstance(value, Intervals):
             return value
         if not isinstance(value, np.ndarray):
-            if isinstance(value, Fraction | int):
+            if isinstance(value, int | Fraction):
                 return _around(value)
             if isinstance(value, Real):
                 value = value.enclosure(80)
@@ -62,92 +76,101 @@ class Intervals:
         points = array.astype(np.float64, copy=False)
         if array.dtype.kind == "f":
             return cls(points, points)
-        least, most = points.min(initial=0), points.max(initial=0)
-        if max(-least, most) < WHOLE_LIMIT:
-            return cls(points, points, bool(least >= 0), True)
-        return outward(lambda: (points, points), False)
+        least, most = int(array.min(initial=0)), int(array.max(initial=0))
+        if (height := max(-least, most)) < WHOLE_LIMIT:
+            return cls(points, points, least >= 0, height=height)
+        return cls(points, points, roundings=1)
+
+    @property
+    def lower(self) -> Floats:
+        return self._outward()[0] if self._roundings else self._low
+
+    @property
+    def upper(self) -> Floats:
+        return self._outward()[1] if self._roundings else self._high
 
     @property
     def middle(self) -> Floats:
-        return self.lower if self.is_point else self.lower / 2 + self.upper / 2
+        return self._low if self._low is self._high else self._low / 2 + self._high / 2
 
     @property
-    def unknown(self) -> NDArray[np.bool]:
+    def unknown(self) -> Mask:
         return ~(self.lower <= self.upper)
 
     @property
     def is_point(self) -> bool:
-        return self.lower is self.upper
+        return self._low is self._high and not self._roundings
+
+    @property
+    def is_scalar(self) -> bool:
+        return not self._low.ndim
 
     @property
     def nonnegative(self) -> bool:
         if self._nonnegative is None:
-            self._nonnegative = not np.count_nonzero(self.lower < 0)
+            self._nonnegative = not np.count_nonzero(self._low < 0)
         return self._nonnegative
 
     @property
-    def whole(self) -> bool:
-        """Whether all are exactly known integers, small enough for arithmetic to stay exact."""
-        if self._whole is None:
-            x = self.lower
-            self._whole = self.is_point and bool(((np.rint(x) == x) & (abs(x) < WHOLE_LIMIT)).all())
-        return self._whole
+    def height(self) -> float:
+        """A bound on the sizes, if all are exactly known whole numbers; or else infinity."""
+        if self._height is None:
+            is_whole = self.is_point and (np.rint(self._low) == self._low).all()
+            self._height = float(np.max(abs(self._low), initial=0)) if is_whole else inf
+        return self._height
 
-    def __getitem__(self, index: Any) -> Intervals:
-        lower = self.lower[index]
-        upper = lower if self.is_point else self.upper[index]
-        return Intervals(lower, upper, self._nonnegative or None, self._whole or None)
+    def __getitem__(self, index: NDArray[np.integer | np.bool] | slice | int) -> Intervals:
+        return self._with_entries(lambda x: x[index], self._height)
 
-    def unless(self, undefined: Any) -> Intervals:
+    def unless(self, undefined: Mask) -> Intervals:
         """Marked as unknown where this holds."""
         if not np.count_nonzero(undefined):
             return self
-        lower, upper = (np.where(undefined, np.nan, x) for x in (self.lower, self.upper))
-        return Intervals(lower, upper)
+        return self._with_entries(lambda x: np.where(undefined, np.nan, x), inf)
 
-    def clipped(self, lower: Any, upper: Any) -> Intervals:
+    def clipped(self, lower: ArrayLike, upper: ArrayLike) -> Intervals:
         """Narrowed by bounds that are known to hold for another reason."""
         return Intervals(np.maximum(self.lower, lower), np.minimum(self.upper, upper))
 
     def __neg__(self) -> Intervals:
         lower = -self.upper
-        return Intervals(lower, lower if self.is_point else -self.lower, None, self._whole)
+        return Intervals(lower, lower if self.is_point else -self.lower, height=self._height)
 
     def __add__(self, operand: Operand) -> Intervals:
-        other = Intervals.of(operand)
-        nonnegative = self.nonnegative and other.nonnegative
-        return _in_integers(np.add, self, other) or outward(
-            lambda: (self.lower + other.lower, self.upper + other.upper), nonnegative
-        )
+        a, b = self, Intervals.of(operand)
+        if (height := a.height + b.height) < WHOLE_LIMIT:
+            return _whole(a._low + b._low, height, bool(a._nonnegative and b._nonnegative))
+        if a.nonnegative and b.nonnegative:
+            return _rising(np.add, max(a._roundings, b._roundings), a, b)
+        return _rounded(lambda: (a.lower + b.lower, a.upper + b.upper))
 
     def __sub__(self, operand: Operand) -> Intervals:
-        other = Intervals.of(operand)
-        return _in_integers(np.subtract, self, other) or outward(
-            lambda: (self.lower - other.upper, self.upper - other.lower), False
-        )
+        a, b = self, Intervals.of(operand)
+        if (height := a.height + b.height) < WHOLE_LIMIT:
+            return _whole(a._low - b._low, height, False)
+        return _rounded(lambda: (a.lower - b.upper, a.upper - b.lower))
 
     def __mul__(self, operand: Operand) -> Intervals:
-        other = Intervals.of(operand)
-        if exact := _in_integers(np.multiply, self, other):
-            return exact
-        if self.nonnegative and other.nonnegative:
-            return outward(lambda: (self.lower * other.lower, self.upper * other.upper), True)
-        return outward(lambda: _corners(np.multiply, self, other), False)
+        a, b = self, Intervals.of(operand)
+        if (height := a.height * b.height) < WHOLE_LIMIT:
+            return _whole(a._low * b._low, height, bool(a._nonnegative and b._nonnegative))
+        if a.nonnegative and b.nonnegative:
+            return _rising(np.multiply, a._roundings + b._roundings, a, b)
+        return _rounded(lambda: _corners(np.multiply, a, b))
 
     def __truediv__(self, operand: Operand) -> Intervals:
-        other = Intervals.of(operand)
-        if self.is_point and other.is_point and self.whole and other.whole:
-            quotient = self.lower / other.unless(other.lower == 0).lower
-            # A quotient of such integers that rounds to an integer is one.
-            slack = abs(quotient) * _STEP
-            slack *= np.rint(quotient) != quotient
-            nonnegative = self.nonnegative and other.nonnegative
-            return Intervals(quotient - slack, quotient + slack, nonnegative or None)
-        if self.nonnegative and other.nonnegative:
-            other = other.unless(other.lower == 0)
-            return outward(lambda: (self.lower / other.upper, self.upper / other.lower), True)
-        other = other.unless((other.lower <= 0) & (other.upper >= 0))
-        return outward(lambda: _corners(np.divide, self, other), False)
+        a, b = self, Intervals.of(operand)
+        is_ratio = a.is_point and b.is_point and max(a.height, b.height) < WHOLE_LIMIT
+        if is_ratio:
+            quotient = a._low / b.unless(b._low == 0)._low
+            ratio = Intervals(quotient, quotient, bool(a._nonnegative and b._nonnegative), 1)
+            ratio._is_ratio = True
+            return ratio
+        if a.nonnegative and b.nonnegative:
+            b = b.unless(b._low == 0)
+            return _rising(np.divide, a._roundings + b._roundings, a, Intervals(b._high, b._low))
+        b = b.unless((b._low <= 0) & (b._high >= 0))
+        return _rounded(lambda: _corners(np.divide, a, b))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -158,29 +181,32 @@ class Intervals:
     def __rtruediv__(self, other: Operand) -> Intervals:
         return Intervals.of(other) / self
 
+    def sqrt(self) -> Intervals:
+        return _rising(np.sqrt, self._roundings, self)
+
     def __repr__(self) -> str:
         return f"Intervals({self.lower}, {self.upper})"
 
+    def _with_entries(self, change: Callable[[Floats], Floats], height: float | None) -> Intervals:
+        low = change(self._low)
+        high = low if self._low is self._high else change(self._high)
+        changed = Intervals(low, high, bool(self._nonnegative), self._roundings, height)
+        changed._is_ratio = self._is_ratio
+        return changed
 
-def outward(ends: Callable[[], tuple[Floats, Floats]], nonnegative: bool) -> Intervals:
-    """Ends that have each been rounded once, moved outwards."""
-
-    def moved(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
-        if nonnegative:
-            return lower * (1 - _STEP), upper * (1 + _STEP)
-        return lower - abs(lower) * _STEP, upper + abs(upper) * _STEP
-
-    try:
-        with np.errstate(under="raise", over="raise", invalid="ignore"):
-            return Intervals(*moved(*ends()), nonnegative or None)
-    except FloatingPointError:
-        with np.errstate(all="ignore"):
-            lower, upper = ends()
-            lower, upper = moved(np.minimum(lower, LARGEST), np.maximum(upper, -LARGEST))
-            return Intervals(np.maximum(lower - TINY, 0 if nonnegative else -inf), upper + TINY)
+    def _outward(self) -> _Ends:
+        if self._ends is None:
+            low, high, share = self._low, self._high, self._roundings * _STEP
+            shares = (np.rint(low) != low) * share if self._is_ratio else share
+            try:
+                with np.errstate(under="raise", over="raise", invalid="ignore"):
+                    self._ends = _moved(low, high, shares, bool(self._nonnegative))
+            except FloatingPointError:
+                self._ends = _beyond_range(low, high, share, self.nonnegative)
+        return self._ends
 
 
-def endwise(operation: Callable[..., Any], *operands: Intervals) -> Intervals:
+def endwise(operation: Callable[..., Floats], *operands: Intervals) -> Intervals:
     """An operation that is exact, and never falls as an operand rises."""
     lower = operation(*(x.lower for x in operands))
     if all(x.is_point for x in operands):
@@ -188,8 +214,9 @@ def endwise(operation: Callable[..., Any], *operands: Intervals) -> Intervals:
     return Intervals(lower, operation(*(x.upper for x in operands)))
 
 
-def sqrt(x: Intervals) -> Intervals:
-    return outward(lambda: (np.sqrt(x.lower), np.sqrt(x.upper)), True)
+def maximum(a: Intervals, b: Intervals) -> Intervals:
+    # The usual guard max(0, x) costs nothing where it is not needed.
+    return b if a.is_scalar and not a.height and b.nonnegative else endwise(np.maximum, a, b)
 
 
 def less(a: Intervals, b: Intervals) -> Intervals:
@@ -222,22 +249,51 @@ def where(condition: Intervals, then: Intervals, otherwise: Intervals) -> Interv
     return chosen.unless(condition.unknown)
 
 
-def _condition(surely: Any, possibly: Any, a: Intervals, b: Intervals) -> Intervals:
+def _condition(surely: Mask, possibly: Mask, a: Intervals, b: Intervals) -> Intervals:
     decided = np.array_equal(surely, possibly)
-    truth = Intervals(surely, surely if decided else possibly, True, decided)
+    truth = Intervals(surely, surely if decided else possibly, True, height=1 if decided else inf)
     return truth.unless(a.unknown | b.unknown)
 
 
-def _in_integers(operation: np.ufunc, a: Intervals, b: Intervals) -> Intervals | None:
-    if not (a.is_point and b.is_point and a.whole and b.whole):
-        return None
-    result = operation(a.lower, b.lower)
-    least, most = result.min(initial=0), result.max(initial=0)
-    fits = max(-least, most) < WHOLE_LIMIT
-    return Intervals(result, result, bool(least >= 0), True) if fits else None
+def _whole(points: Floats, height: float, nonnegative: bool) -> Intervals:
+    return Intervals(points, points, nonnegative, height=height)
 
 
-def _corners(operation: np.ufunc, a: Intervals, b: Intervals) -> tuple[Floats, Floats]:
+def _rising(operation: np.ufunc, roundings: int, *operands: Intervals) -> Intervals:
+    """An operation that keeps the order of the ends, and passes on so many of their roundings."""
+
+    def ends() -> _Ends:
+        low = operation(*[x._low for x in operands])
+        are_points = all(x._low is x._high for x in operands)
+        return low, low if are_points else operation(*[x._high for x in operands])
+
+    found = _rounded(ends, roundings + 1, nonnegative=True)
+    return found if roundings < _MAX_ROUNDINGS else Intervals(found.lower, found.upper)
+
+
+def _rounded(ends: Callable[[], _Ends], roundings: int = 1, nonnegative: bool = False) -> Intervals:
+    try:
+        with np.errstate(under="raise", over="raise", invalid="ignore"):
+            return Intervals(*ends(), nonnegative, roundings)
+    except FloatingPointError:
+        with np.errstate(all="ignore"):
+            return Intervals(*_beyond_range(*ends(), roundings * _STEP, nonnegative))
+
+
+def _moved(low: Floats, high: Floats, share: Floats | float, nonnegative: bool) -> _Ends:
+    if nonnegative:
+        return low * (1 - share), high * (1 + share)
+    return low - abs(low) * share, high + abs(high) * share
+
+
+@np.errstate(all="ignore")
+def _beyond_range(low: Floats, high: Floats, share: float, nonnegative: bool) -> _Ends:
+    """After an underflow or an overflow, where errors are no longer relative."""
+    low, high = _moved(np.minimum(low, LARGEST), np.maximum(high, -LARGEST), share, nonnegative)
+    return np.maximum(low - TINY, 0 if nonnegative else -inf), high + TINY
+
+
+def _corners(operation: np.ufunc, a: Intervals, b: Intervals) -> _Ends:
     first, second = ([x.lower] if x.is_point else [x.lower, x.upper] for x in (a, b))
     corners = [operation(x, y) for x in first for y in second]
     return reduce(np.minimum, corners), reduce(np.maximum, corners)
@@ -250,9 +306,8 @@ def _around(value: Fraction | int) -> Intervals:
     except OverflowError:
         return Intervals(LARGEST, inf) if numerator > 0 else Intervals(-inf, -LARGEST)
     above, below = nearest.as_integer_ratio()
-    excess, nonnegative = above * denominator - numerator * below, numerator >= 0
-    if not excess:
-        whole = denominator == 1 and abs(nearest) < WHOLE_LIMIT
-        return Intervals(nearest, nearest, nonnegative, whole)
-    ends = sorted([nearest, nextafter(nearest, -inf if excess > 0 else inf)])
-    return Intervals(ends[0], ends[1], nonnegative, False)
+    if not (excess := above * denominator - numerator * below):
+        height = abs(nearest) if denominator == 1 else inf
+        return Intervals(nearest, nearest, numerator >= 0, height=height)
+    lower, upper = sorted([nearest, nextafter(nearest, -inf if excess > 0 else inf)])
+    return Intervals(lower, upper, numerator >= 0)

@@ -1,43 +1,51 @@
-"""Irrational numbers in a normal form, in which equal numbers nearly always look equal.
+"""Irrational numbers in a normal form, and the proof that two which look different are equal.
 
 A number is a sum of rational multiples of monomials, and a monomial is a product of rational powers
-of positive atoms: primes, their logarithms, exponentials, sums, and the values of other functions.
-So sqrt(8) is 2 sqrt(2), and ln(4)/2 is ln(2). Every rule is an identity, so a tie that is found is
-true. One that is missed makes `compare` refuse.
+of positive bases: primes, sums, logarithms, and the values of other functions. So sqrt(8) is
+2 sqrt(2), and ln(4)/2 is ln(2). Every rule is an identity, so a tie that is found is true. One that
+is missed makes `compare` refuse.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import product
 from math import floor, gcd, lcm, prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx
-from gmpy2 import mpq
+from gmpy2 import iroot, is_prime, mpq, remove
 
+from regret_exact.exact import flint
+from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure, ball_of
-from regret_exact.exact.errors import InputError, TooLong, Undecided, Undefined
+from regret_exact.exact.errors import TooLong, Undecided, Undefined
 from regret_exact.exact.formatting import enclosure_text
-from regret_exact.exact.ordering import MAX_BITS, Real, compare
-from regret_exact.exact.reals.algebraic import Root, prime_factors, radical, vanishes
+from regret_exact.exact.ordering import PRECISIONS, Real, compare
 
 MAX_POWER_BITS = 1 << 20
 MAX_EXPANDED = 400
 """A product with more terms than this keeps its factors."""
+MAX_TIE_STEPS = 50_000
+_FACTORED_BITS = 64
 
 
 class Atom(NamedTuple):
-    """A positive number: a function on balls, its exact arguments, and its `Root` if it has one."""
+    """A positive number: a function on balls, and its exact arguments.
 
-    function: Callable[..., arb]
+    Of the same arguments, `equation` may give a polynomial that has this number as a simple root.
+    """
+
+    function: Callable[..., flint.arb]
     arguments: tuple[Exact, ...]
-    root: Callable[..., Root | None] | None = None
+    equation: Callable[..., Coefficients | None] | None = None
 
 
-Monomial: TypeAlias = frozenset[tuple[Atom | int, mpq]]
+Base: TypeAlias = Atom | int
+Monomial: TypeAlias = frozenset[tuple[Base, mpq]]
 Terms: TypeAlias = Iterable[tuple[Monomial, mpq]]
 _ONE: Monomial = frozenset()
 
@@ -48,41 +56,44 @@ class Irrational(Real):
 
     terms: frozenset[tuple[Monomial, mpq]]
 
+    @cached_property
+    def depth(self) -> int:
+        return max(_depth(base) for monomial, _ in self.terms for base, _ in monomial)
+
     def enclosure(self, bits: int) -> Enclosure:
         precision = bits
-        while True:
-            with ctx.workprec(precision + 16):
+        while precision <= 8 * max(bits, PRECISIONS[-1]):
+            with flint.ctx.workprec(precision + 16):
                 ball = to_ball(self)
-            accurate = ball.is_finite() and ball.rel_accuracy_bits() >= bits
-            if accurate or (ball.is_finite() and precision >= 8 * bits):
+            if ball.is_finite() and (ball.rel_accuracy_bits() >= bits or precision >= 8 * bits):
                 return Enclosure.from_ball(ball)
-            if (precision := 2 * precision) > 8 * max(bits, MAX_BITS):
-                raise Undecided("This number is too extreme to be enclosed.")
+            precision *= 2
+        raise Undecided("This number is too extreme to be enclosed.")
 
     def side(self, other: Real | Fraction, bits: int) -> int | None:
         if isinstance(other, Real) and not isinstance(other, Irrational):
             return super().side(other, bits)
         # What the two share cancels, so a difference that is far too small to write down shows.
-        with ctx.workprec(bits):
+        with flint.ctx.workprec(bits):
             gap = to_ball(self - other)
         return (gap > 0) - (gap < 0) or None
 
     def coincides(self, other: Real | Fraction) -> bool:
-        return isinstance(other, Irrational | Fraction | int) and _is_zero(self - other)
+        if isinstance(other, Irrational | Fraction | int) and not self.side(other, PRECISIONS[0]):
+            with suppress(Undecided):
+                return _is_zero(self - other)
+        return False
 
     def __add__(self, other: Exact | int) -> Exact:
         return add(self, other)
 
     def __mul__(self, other: Exact | int) -> Exact:
-        left, right = self.terms, _terms(other)
-        if min(len(left), len(right)) > 1 and len(left) * len(right) > MAX_EXPANDED:
-            return _unexpanded(self, other)
-        return _number(
-            term
-            for first, a in left
-            for second, b in right
-            for term in _product(a * b, first, second)
-        )
+        sizes = len(self.terms), len(terms_of(other))
+        if isinstance(other, Irrational) and min(sizes) > 1 and prod(sizes) > MAX_EXPANDED:
+            a, b = sign(self), sign(other)
+            kept = atom(flint.arb.__mul__, self * a, other * b, equation=_equal_to)
+            return kept * (a * b)
+        return _expanded(self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -97,13 +108,19 @@ class Irrational(Real):
         return add(-self, other)
 
     def __truediv__(self, other: Exact | int) -> Exact:
-        inverse = power(other if isinstance(other, Irrational) else Fraction(other), Fraction(-1))
-        monomial, factor = next(iter(_terms(other)))
-        multiple = _fraction(dict(self.terms).get(monomial, 0) / factor)
+        inverse = raised(other if isinstance(other, Irrational) else Fraction(other), Fraction(-1))
+        monomial, factor = next(iter(terms_of(other)))
+        multiple = to_fraction(dict(self.terms).get(monomial, 0) / factor)
         return multiple if other * multiple == self else self * inverse
 
     def __rtruediv__(self, other: Fraction | int) -> Exact:
-        return power(self, Fraction(-1)) * other
+        return raised(self, Fraction(-1)) * other
+
+    def __floor__(self) -> int:
+        near = floor(self.enclosure(64 + floor(abs(self.enclosure(64).upper)).bit_length()).upper)
+        while compare(self, Fraction(near)) < 0:
+            near -= 1
+        return near
 
     def __float__(self) -> float:
         return float(self.enclosure(64))
@@ -113,14 +130,25 @@ class Irrational(Real):
 
 
 Exact: TypeAlias = Fraction | Irrational
+Coefficients: TypeAlias = dict[mpq, Exact]
+"""A polynomial in a positive number, by exponent. The exponents may be fractions."""
 
 
 def atom(
-    function: Callable[..., arb], *arguments: Exact, root: Callable[..., Root | None] | None = None
-) -> Irrational:
+    function: Callable[..., flint.arb],
+    *arguments: Exact,
+    equation: Callable[..., Coefficients | None] | None = None,
+) -> Exact:
     """The value of a function on balls, which must be positive."""
-    monomial = frozenset([(Atom(function, arguments, root), mpq(1))])
-    return Irrational(frozenset([(monomial, mpq(1))]))
+    return from_powers([(Atom(function, arguments, equation), mpq(1))])
+
+
+def from_powers(powers: Iterable[tuple[Base, mpq]]) -> Exact:
+    return _number(_normal(mpq(1), powers))
+
+
+def terms_of(x: Exact | int) -> frozenset[tuple[Monomial, mpq]]:
+    return x.terms if isinstance(x, Irrational) else frozenset([(_ONE, _ratio(x))] if x else [])
 
 
 def sign(x: Exact) -> int:
@@ -130,102 +158,65 @@ def sign(x: Exact) -> int:
 
 
 def add(*numbers: Exact | int) -> Exact:
-    return _number(term for number in numbers for term in _terms(number))
+    return _number(term for number in numbers for term in terms_of(number))
 
 
-def power(base: Exact, exponent: Exact) -> Exact:
-    side = sign(base)
-    if not side:
-        if sign(exponent) < 0:
+def raised(base: Exact, exponent: Fraction) -> Exact:
+    if not (side := sign(base)):
+        if exponent < 0:
             raise Undefined("This divides by zero.")
-        return Fraction(not sign(exponent))
-    whole = isinstance(exponent, Fraction) and exponent.denominator == 1
-    if side < 0 and not whole:
+        return Fraction(not exponent)
+    if side < 0 and exponent.denominator > 1:
         raise Undefined("A negative number has no square root, nor any power that is not whole.")
-    if isinstance(exponent, Irrational):
-        return exp(exponent * ln(base))
-    if whole and isinstance(base, Fraction):
-        return _fraction(_whole_power(_ratio(base), exponent.numerator))
-    factor, monomial = _factored(base * side)
-    times = _ratio(exponent)
-    raised = [(each, order * times) for each, order in [*_primes(factor), *monomial]]
-    return _number(_normal(mpq(side if exponent.numerator % 2 else 1), raised))
+    if isinstance(base, Fraction) and exponent.denominator == 1:
+        return to_fraction(_whole_power(_ratio(base), exponent.numerator))
+    size = from_powers((each, order * _ratio(exponent)) for each, order in factored(base * side))
+    return -size if side < 0 and exponent.numerator % 2 else size
 
 
-def ln(x: Exact) -> Exact:
-    if sign(x) <= 0:
-        raise Undefined("A logarithm needs a number above 0.")
-    factor, monomial = _factored(x)
-    return add(*(_ln(each) * _fraction(order) for each, order in [*_primes(factor), *monomial]))
+def factored(x: Exact) -> list[tuple[Base, mpq]]:
+    """A positive number as a product of powers."""
+    terms = terms_of(x)
+    content = mpq(gcd(*(c.numerator for _, c in terms)), lcm(*(c.denominator for _, c in terms)))
+    if len(terms) == 1:
+        rest = next(iter(terms))[0]
+    else:
+        primitive = Irrational(frozenset((monomial, c / content) for monomial, c in terms))
+        rest = frozenset([(Atom(itself, (primitive,), _equal_to), mpq(1))])
+    above, below = (_prime_factors(int(part)) for part in content.as_integer_ratio())
+    return [*((p, mpq(k)) for p, k in above), *((p, mpq(-k)) for p, k in below), *rest]
 
 
-def exp(x: Exact) -> Exact:
-    factors: list[Exact] = []
-    for monomial, factor in _terms(x):
-        match tuple(monomial):
-            case [(Atom(arb.log, (base,), _), 1)]:
-                pass
-            case _:
-                base = atom(arb.exp, _number([(monomial, mpq(1))]))
-        factors.append(power(base, _fraction(factor)))
-    return prod(factors, start=Fraction(1))
-
-
-def rounded_down(x: Exact) -> Fraction:
-    if isinstance(x, Fraction):
-        return Fraction(floor(x))
-    near = floor(x.enclosure(64 + floor(abs(x.enclosure(64).upper)).bit_length()).upper)
-    while compare(x, Fraction(near)) < 0:
-        near -= 1
-    return Fraction(near)
-
-
-def to_ball(x: Exact) -> arb:
-    """A ball around the number, at FLINT's working precision."""
-    if not isinstance(x, Irrational):
-        return ball_of(x)
-    return sum(ball_of(factor) * _monomial_ball(monomial, ctx.prec) for monomial, factor in x.terms)
-
-
-def to_sympy(x: Any) -> Any:
-    """A fraction or an irrational number in SymPy. What is there already stays as it is."""
-    import sympy
-
-    if isinstance(x, sympy.Basic):
-        return x
-
-    known = {_same: _same, arb.log: sympy.log, arb.exp: sympy.exp, arb.pi: lambda: sympy.pi}
-
-    def base(each: Atom | int) -> Any:
-        if isinstance(each, int):
-            return sympy.Integer(each)
-        if each.function not in known:
-            raise InputError("Symbols do not mix with quantiles or the normal CDF. Give numbers.")
-        return known[each.function](*map(to_sympy, each.arguments))
-
-    def ratio(number: mpq) -> Any:
-        return sympy.Rational(int(number.numerator), int(number.denominator))
-
-    products = (
-        [ratio(c), *(base(b) ** ratio(e) for b, e in monomial)] for monomial, c in _terms(x)
-    )
-    return sympy.Add(*(sympy.Mul(*factors) for factors in products))
-
-
-def _same(x: Any) -> Any:
+def itself(ball: flint.arb) -> flint.arb:
     """The function of an atom that is a sum."""
-    return x
+    return ball
 
 
-def _terms(x: Exact | int) -> frozenset[tuple[Monomial, mpq]]:
-    return x.terms if isinstance(x, Irrational) else frozenset([(_ONE, _ratio(x))] if x else [])
+def to_ball(x: Exact) -> flint.arb:
+    """A ball around the number, at FLINT's working precision."""
+    return sum(
+        (ball_of(c) * _monomial_ball(each, flint.ctx.prec) for each, c in terms_of(x)), flint.arb(0)
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _monomial_ball(monomial: Monomial, bits: int) -> flint.arb:
+    ball = flint.arb(1)
+    for each, order in monomial:
+        base = (
+            flint.arb(each)
+            if isinstance(each, int)
+            else each.function(*map(to_ball, each.arguments))
+        )
+        ball *= base ** ball_of(order)
+    return ball
 
 
 def _ratio(x: Fraction | int) -> mpq:
     return mpq(x.numerator, x.denominator)
 
 
-def _fraction(x: mpq) -> Fraction:
+def to_fraction(x: mpq) -> Fraction:
     return Fraction(int(x.numerator), int(x.denominator))
 
 
@@ -236,18 +227,21 @@ def _number(terms: Terms) -> Exact:
     kept = frozenset(term for term in sums.items() if term[1])
     if any(monomial for monomial, _ in kept):
         return Irrational(kept)
-    return _fraction(sums.get(_ONE, 0))
+    return to_fraction(sums.get(_ONE, 0))
 
 
-def _product(factor: mpq, first: Monomial, second: Monomial) -> Terms:
-    if not (first and second):
-        return [(first or second, factor)]
-    return _normal(factor, [*first, *second])
+def _expanded(x: Exact, y: Exact | int) -> Exact:
+    terms: list[tuple[Monomial, mpq]] = []
+    for (first, a), (second, b) in product(terms_of(x), terms_of(y)):
+        terms += (
+            _normal(a * b, [*first, *second]) if first and second else [(first or second, a * b)]
+        )
+    return _number(terms)
 
 
-def _normal(factor: mpq, powers: Iterable[tuple[Atom | int, mpq]]) -> Terms:
+def _normal(factor: mpq, powers: Iterable[tuple[Base, mpq]]) -> Terms:
     """A product of powers, with whole powers of primes and of short sums multiplied out."""
-    orders: dict[Atom | int, mpq] = {}
+    orders: dict[Base, mpq] = {}
     for each, order in powers:
         orders[each] = orders.get(each, 0) + order
     sums: list[Exact] = []
@@ -255,36 +249,12 @@ def _normal(factor: mpq, powers: Iterable[tuple[Atom | int, mpq]]) -> Terms:
         whole = int(order.numerator // order.denominator)
         if isinstance(each, int):
             factor, orders[each] = factor * _whole_power(mpq(each), whole), order - whole
-        elif each.function is _same and 0 < whole <= 8:
-            count = prod(len(_terms(x)) for x in [*sums, *each.arguments * whole])
+        elif each.function is itself and 0 < whole <= 8:
+            count = prod(len(terms_of(x)) for x in [*sums, *each.arguments * whole])
             if count <= MAX_EXPANDED:
                 sums, orders[each] = [*sums, *each.arguments * whole], order - whole
     rest = [(frozenset(item for item in orders.items() if item[1]), factor)]
-    return _terms(prod(sums, start=_number(rest))) if sums else rest
-
-
-def _unexpanded(first: Exact, second: Exact | int) -> Exact:
-    assert isinstance(second, Irrational)
-    sides = sign(first), sign(second)
-    if 0 in sides:
-        return Fraction(0)
-    return atom(arb.__mul__, first * sides[0], second * sides[1]) * (sides[0] * sides[1])
-
-
-def _factored(x: Exact) -> tuple[mpq, Monomial]:
-    """A positive number as a fraction times a monomial."""
-    terms = _terms(x)
-    if len(terms) == 1:
-        ((monomial, factor),) = terms
-        return factor, monomial
-    content = mpq(gcd(*(c.numerator for _, c in terms)), lcm(*(c.denominator for _, c in terms)))
-    primitive = Irrational(frozenset((monomial, c / content) for monomial, c in terms))
-    return content, frozenset([(Atom(_same, (primitive,)), mpq(1))])
-
-
-def _primes(x: mpq) -> list[tuple[Atom | int, mpq]]:
-    above, below = prime_factors(int(x.numerator)), prime_factors(int(x.denominator))
-    return [*((p, mpq(k)) for p, k in above), *((p, mpq(-k)) for p, k in below)]
+    return terms_of(prod(sums, start=_number(rest))) if sums else rest
 
 
 def _whole_power(base: mpq, exponent: int) -> mpq:
@@ -294,46 +264,88 @@ def _whole_power(base: mpq, exponent: int) -> mpq:
     return base ** (exponent if bits else exponent % 2)
 
 
-def _ln(base: Atom | int) -> Exact:
-    if isinstance(base, int):
-        return atom(arb.log, Fraction(base))
-    if base.function is arb.exp:
-        return base.arguments[0]
-    x = _number(_normal(mpq(1), [(base, mpq(1))]))
-    side = compare(x, Fraction(1))
-    return atom(arb.log, power(x, Fraction(side))) * side if side else Fraction(0)
-
-
 @lru_cache(maxsize=1 << 14)
-def _monomial_ball(monomial: Monomial, bits: int) -> arb:
-    product = arb(1)
-    for each, order in monomial:
-        base = arb(each) if isinstance(each, int) else each.function(*map(to_ball, each.arguments))
-        product *= base ** ball_of(order)
-    return product
+def _prime_factors(number: int) -> list[tuple[int, int]]:
+    """With their powers. A long number may keep a factor that is not prime."""
+    if number.bit_length() <= _FACTORED_BITS:
+        return [(int(prime), int(times)) for prime, times in flint.fmpz(number).factor()]
+    factors = []
+    for prime in filter(is_prime, range(1000)):
+        number, times = remove(number, prime)
+        factors += [(prime, int(times))] * (times > 0)
+    if number.bit_length() <= _FACTORED_BITS:
+        return factors + _prime_factors(int(number))
+    root, is_square = iroot(number, 2)
+    return [*factors, (int(root), 2) if is_square else (int(number), 1)]
+
+
+def _depth(base: Base) -> int:
+    if isinstance(base, int):
+        return 0
+    return 1 + max((x.depth for x in base.arguments if isinstance(x, Irrational)), default=0)
+
+
+def _equal_to(x: Exact, factor: Exact | int = 1) -> Coefficients | None:
+    if len(terms_of(x)) * len(terms_of(factor)) > 25 * MAX_EXPANDED:
+        return None
+    return {mpq(1): Fraction(1), mpq(0): -_expanded(x, factor)}
+
+
+def _equation(base: Base) -> Coefficients | None:
+    if isinstance(base, Atom):
+        return base.equation(*base.arguments) if base.equation else None
+    return _equal_to(Fraction(base)) if base.bit_length() > _FACTORED_BITS else None
 
 
 def _is_zero(x: Exact) -> bool:
-    """Whether clearing the denominators, or a common root of two polynomials, shows this."""
-    for _ in range(8):
-        powers = (item for monomial, _ in _terms(x) for item in monomial)
-        below = (b for b, e in powers if e < 0 and isinstance(b, Atom) and b.function is _same)
-        if (divisor := next(below, None)) is None:
-            break
-        x = _number(term for m, c in _terms(x) for term in _normal(c, [*m, (divisor, mpq(1))]))
-    if isinstance(x, Fraction):
+    """Whether the equations of its bases prove that x = 0.
+
+    Take x as a polynomial in its outermost base y, which is a root of another. Euclid's algorithm
+    on the two gives remainders that are each a known multiple of x. So if one vanishes, and its
+    multiplier does not, x = 0. Whether a coefficient vanishes is the same question, without y.
+    """
+    bases = sorted({base for each, _ in terms_of(x) for base, _ in each}, key=_depth, reverse=True)
+    y, f = next(((base, found) for base in bases if (found := _equation(base))), (1, None))
+    if f is None:
         return x == 0
-    terms = dict(x.terms)
-    constant = _fraction(terms.pop(_ONE, 0))
-    roots = [
-        (_fraction(c), root) for m, c in terms.items() if len(terms) < 3 and (root := _root(m))
-    ]
-    return len(roots) == len(terms) and vanishes(constant, roots)
+    lowest = min(dict(monomial).get(y, 0) for monomial, _ in terms_of(x))
+    parts: dict[mpq, list[tuple[Monomial, mpq]]] = {}
+    for monomial, factor in terms_of(x):
+        order = dict(monomial).get(y, 0)
+        parts.setdefault(order - lowest, []).append((monomial - {(y, order)}, factor))
+    g = {order: _number(terms) for order, terms in parts.items()}
+    # At y, f = s x and g = t x.
+    s: Coefficients = {}
+    t: Coefficients = {-lowest: Fraction(1)}
+    steps = 0
+    while g and steps < MAX_TIE_STEPS:
+        checkpoint()
+        if not sign(lead := g[top := max(g)]):
+            del g[top]
+        elif len(g) == 1:
+            return False
+        elif top < max(f):
+            f, s, g, t = *({e: c / lead for e, c in each.items()} for each in (g, t)), f, s
+        else:
+            shift, ratio = top - max(f), lead / f[max(f)]
+            for changed, taken in ((g, f), (t, s)):
+                for order, c in taken.items():
+                    changed[order + shift] = changed.get(order + shift, 0) - ratio * c
+            del g[top]
+            steps += len(f) + len(s)
+    return not g and any(_is_not_zero(t, y, bits) for bits in PRECISIONS)
 
 
-def _root(monomial: Monomial) -> Root | None:
-    match tuple(monomial):
-        case [(Atom(_, arguments, root), 1)] if root:
-            return root(*arguments)
-    primes = [(each, order) for each, order in monomial if isinstance(each, int)]
-    return radical(primes) if len(primes) == len(monomial) else None
+def _is_not_zero(polynomial: Coefficients, y: Base, bits: int) -> bool:
+    with flint.ctx.workprec(bits):
+        point = _monomial_ball(frozenset([(y, mpq(1))]), bits)
+        return (
+            sum((to_ball(c) * point ** ball_of(e) for e, c in polynomial.items()), flint.arb(0))
+            != 0
+        )
+
+
+def to_sympy(x):  # type: ignore[no-untyped-def]
+    from regret_exact.exact.reals import transcendental
+
+    return transcendental.to_sympy(x)
