@@ -1,9 +1,12 @@
-"""`Step.apply`, compiled for floats and for long integers cut into machine words."""
+"""`Step.apply`, compiled for floats and for long integers cut into machine words.
+
+Indices are unsigned, so that Numba need not allow for negative ones and the loops vectorize.
+Slices would do that too, but each costs a count of references.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import gmpy2
 import numpy as np
@@ -14,11 +17,15 @@ from regret_exact.engine.step import Shares, Step
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
-from regret_exact.exact.numbers import Integers
+from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.threads import Workers
 from regret_exact.model.lattice import Array
 
 UNPACK_STATES = 1 << 14
+BATCH = 128
+"""Pieces that are taken one move at a time, and stay in the cache for the next move."""
+CLEARED_AHEAD = 8192
+"""Clearing just ahead of the writes keeps those words in the cache."""
 _NO_SHARES = Shares(np.zeros((0, 0), np.int64), np.zeros(0, np.int64), np.zeros((0, 0), np.int64))
 
 
@@ -26,13 +33,15 @@ class Buffer:
     """A layer's values [state, word]. Two arrays take turns, since fresh memory is slow to map.
 
     An integer is the sum of its words, word j times 2^(bits j). A word may exceed 2^bits: its carry
-    is passed on when it is next read.
+    is passed on when it is next read. A state's top word never carries, so consecutive states can
+    be read as one long number. Each array begins with a word of 0, to stand before the first state.
     """
 
     def __init__(self, values: Array, bits: int = 0) -> None:
-        self._values, self.bits = values, bits
+        self.bits = bits
         self._wait: Callable[[], object] = tuple
-        self._own, self._spare = values.ravel(), values.ravel()[:0].copy()
+        self._own = self._spare = np.zeros(1, values.dtype)
+        self._swap(*values.shape)[:] = values
 
     @classmethod
     def of_integers(cls, integers: Array, bits: int, words: int) -> Buffer:
@@ -82,7 +91,7 @@ class Buffer:
 
     def apply(self, step: Step, weights: Array, factors: Array, workers: Workers) -> None:
         """Returns while the kernel still runs, so that the next step is planned meanwhile."""
-        source, words = self.values.ravel(), self.values.shape[1]
+        source, words = self._own, self.values.shape[1]
         target = self._swap(step.target.size, words).ravel()
         weights, factors = (np.ascontiguousarray(x, source.dtype) for x in (weights, factors))
         self._wait = workers.start(
@@ -90,118 +99,104 @@ class Buffer:
             step.target.starts * words,
             len(target),
             *(target, source, words, np.uint64(self.bits), weights, factors, step.by_state),
-            *step.pieces[:4],
-            *(np.ascontiguousarray(step.pieces.plays), step.sources, step.landings, step.arms),
-            *(step.first_with, step.target.pulls[0]),
+            *map(np.ascontiguousarray, step.pieces),
+            *(step.sources, step.landings, step.arms, step.first_with, step.target.pulls[0]),
             *(step.shares or _NO_SHARES),
         )
 
     def _swap(self, states: int, words: int) -> Array:
-        if len(self._spare) < states * words:
+        if len(self._spare) <= states * words:
             # Pages that are never touched cost nothing, so room to grow is free.
-            dtype, self._spare = self._spare.dtype, self._spare[:0].copy()
-            self._spare = np.empty(states * words * 2, dtype)
+            self._spare = self._spare[:1].copy()
+            self._spare = np.empty(2 * states * words, self._spare.dtype)
+            self._spare[0] = 0
         self._own, self._spare = self._spare, self._own
-        self._values = self._own[: states * words].reshape(states, words)
+        self._values: Array = self._own[1 : 1 + states * words].reshape(states, words)
         return self._values
 
 
-def _add_multiple(
-    target: Array, at: int, source: Array, start: int, count: int, weight: Any, bits: Any
-) -> None:
+def _read(word: float, before: float, bits: int) -> float:
+    """A float as it is; or a word less its own carry, and with that of the word before it."""
     raise NotImplementedError("Only for compiled code.")
 
 
-# Indices are unsigned, so that Numba need not allow for negative ones and the loops vectorize.
-# Slices would do that too, but each costs a count of references.
-@overload(_add_multiple, inline="always", strict=False)  # type: ignore[untyped-decorator]
-def _choose_add_multiple(target: Any, *_: Any) -> Any:
-    def floats(
-        target: Array, at: int, source: Array, start: int, count: int, weight: Any, bits: Any
-    ) -> None:
-        for i in range(count):
-            target[uint64(at + i)] += weight * source[uint64(start + i)]
-
-    def words(
-        target: Array, at: int, source: Array, start: int, count: int, weight: Any, bits: Any
-    ) -> None:
-        # A state's top word never carries, so consecutive states can be read as one long number.
-        mask = (uint64(1) << bits) - uint64(1)
-        target[uint64(at)] += weight * (source[uint64(start)] & mask)
-        for i in range(count - 1):
-            word = (source[uint64(start + i + 1)] & mask) + (source[uint64(start + i)] >> bits)
-            target[uint64(at + i + 1)] += weight * word
-
-    return floats if isinstance(target.dtype, types.Float) else words
+@overload(_read, strict=False)  # type: ignore[untyped-decorator]
+def _read_by_type(word: object, *_: object) -> object:
+    if isinstance(word, types.Float):
+        return lambda word, before, bits: word
+    return lambda word, before, bits: (word & (uint64(1) << bits) - uint64(1)) + (before >> bits)
 
 
 @kernel()
 def _apply(
     first_row: int,
     stop_row: int,
-    row_starts: Array,
+    row_starts: Integers,
     target: Array,
     source: Array,
     words: int,
-    bits: Any,
+    bits: int,
     weights: Array,
     factors: Array,
     by_state: bool,
-    rows: Array,
-    offsets: Array,
-    lengths: Array,
-    columns: Array,
-    plays: Array,
-    sources: Array,
-    landings: Array,
-    arms: Array,
-    first_with: Array,
-    first_pulls: Array,
-    above: Array,
-    slopes: Array,
-    below: Array,
+    rows: Integers,
+    offsets: Integers,
+    lengths: Integers,
+    columns: Integers,
+    plays: Mask,
+    sources: Integers,
+    landings: Integers,
+    arms: Integers,
+    first_with: Integers,
+    first_pulls: Integers,
+    above: Integers,
+    slopes: Integers,
+    below: Integers,
 ) -> None:
     """Fills some rows of the target. Threads share no rows, so they need no locks."""
     low = cleared = row_starts[first_row]
     high = row_starts[stop_row] if stop_row < len(row_starts) else len(target)
     # Rows are sorted by the first arm's pulls, which a round raises by at most one.
     fewest, most = max(first_pulls[first_row] - 1, 0), first_pulls[stop_row - 1]
-    for index in range(first_with[fewest], first_with[most + 1]):
-        piece = uint64(index)
-        row, offset = uint64(rows[piece]), offsets[piece]
-        count, choice = lengths[piece], uint64(columns[piece])
-        start = (sources[row] + offset) * words
+    taken, stop, one = np.empty(BATCH, np.uint64), first_with[most + 1], uint64(1)
+    for batch in range(first_with[fewest], stop, BATCH):
         for move in range(len(arms)):
-            arm = uint64(arms[move])
-            if not plays[arm, piece]:
-                continue
-            place = (landings[move, row] + offset) * words
-            if not low <= place < high:
-                continue
-            # Clearing just ahead of the writes keeps those words in the cache.
-            if place + count * words > cleared:
-                ahead = min(place + count * words + 512, high)
-                for i in range(ahead - cleared):
-                    target[uint64(cleared + i)] = 0
-                cleared = ahead
-            factor = factors[move]
-            if len(slopes):
-                slope, part = slopes[move], 1 / below[move, row]
-                first = above[move, row] + offset * slope
-                for i in range(count):
-                    share = weights[arm, choice + uint64(i * by_state)] * (first + i * slope) * part
-                    target[uint64(place + i)] += share * source[uint64(start + i)]
-            elif not by_state:
-                weight = weights[arm, choice] * factor
-                _add_multiple(target, place, source, start, count * words, weight, bits)
-            elif bits == 0:
-                for i in range(count):
-                    weight = weights[arm, choice + uint64(i)] * factor
-                    target[uint64(place + i)] += weight * source[uint64(start + i)]
-            else:
-                for i in range(count):
-                    weight, at = weights[arm, choice + uint64(i)] * factor, i * words
-                    _add_multiple(target, place + at, source, start + at, words, weight, bits)
+            arm, factor, size = uint64(arms[move]), factors[move], uint64(0)
+            for index in range(batch, min(batch + BATCH, stop)):
+                taken[size] = index
+                size += uint64(plays[arm, uint64(index)])
+            for index in range(size):
+                piece = taken[index]
+                row, offset, column = uint64(rows[piece]), offsets[piece], uint64(columns[piece])
+                place, count = (landings[move, row] + offset) * words, lengths[piece] * words
+                if not low <= place < high:
+                    continue
+                if place + count > cleared:
+                    ahead = min(place + count + CLEARED_AHEAD, high)
+                    for i in range(ahead - cleared):
+                        target[uint64(cleared + i)] = 0
+                    cleared = ahead
+                to, at, count = uint64(place), uint64((sources[row] + offset) * words), uint64(count)
+                if len(slopes):
+                    slope, part = slopes[move], 1 / below[move, row]
+                    first = above[move, row] + offset * slope
+                    for i in range(count):
+                        share = (first + np.int64(i) * slope) * part
+                        weight = weights[arm, column + i * uint64(by_state)] * share
+                        target[to + i] += weight * source[at + i + one]
+                elif not by_state:
+                    same = weights[arm, column] * factor
+                    for i in range(count):
+                        target[to + i] += same * _read(source[at + i + one], source[at + i], bits)
+                elif words == 1:
+                    for i in range(count):
+                        own = weights[arm, column + i] * factor
+                        target[to + i] += own * source[at + i + one]
+                else:
+                    for state in range(uint64(lengths[piece])):
+                        own = weights[arm, column + state] * factor
+                        for i in range(state * uint64(words), (state + one) * uint64(words)):
+                            target[to + i] += own * _read(source[at + i + one], source[at + i], bits)
 
 
 @kernel(fastmath={"reassoc"})

@@ -8,7 +8,7 @@ from time import thread_time
 import numpy as np
 
 from regret_exact.exact.budget import HUGE, Budget, Progress
-from regret_exact.exact.threads import compilations
+from regret_exact.exact.threads import COMPILATIONS
 from regret_exact.model.lattice import Array, Lattice
 
 PILOT_SECONDS = 0.25
@@ -36,7 +36,7 @@ class Forecast:
     _sizes: list[float] = field(default_factory=lambda: [1.0])
     _seconds: list[float] = field(default_factory=lambda: [0.0])
     _clock: float = field(default_factory=lambda: thread_time())
-    _compilations: int = field(default_factory=compilations)
+    _compilations: int = field(default_factory=COMPILATIONS.__len__)
     _spent: float = 0
     _work_until: Array | None = None
     _calm_round: int = 0
@@ -49,7 +49,7 @@ class Forecast:
         """Notes the bytes that the job now holds. `may_explode` allows for geometric growth."""
         # The peak so far, since a policy that works in batches swells and shrinks.
         self._sizes.append(max(size, self._sizes[-1]))
-        clock, compiled = thread_time(), compilations()
+        clock, compiled = thread_time(), len(COMPILATIONS)
         # A round in which a kernel was compiled says nothing of the rounds to come.
         is_typical = compiled == self._compilations
         self._seconds.append(clock - self._clock if is_typical else self._seconds[-1])

@@ -3,24 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import ParamSpec, TypeVar
 
 from numba import njit
+from numba.core.event import Event, Listener, register
 
-from regret_exact.exact.threads import KERNELS
+from regret_exact.exact.threads import COMPILATIONS
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
-def kernel(**options: object) -> Callable[[_Function], _Function]:
+def kernel(
+    **options: object,
+) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
     """Compiles at the first call, to run without the interpreter lock. Options are Numba's."""
 
-    def compile_(function: _Function) -> _Function:
+    def compile_(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        compiled: Callable[_Arguments, _Result]
         try:
             compiled = njit(cache=True, nogil=True, **options)(function)
         except RuntimeError:  # Numba found no folder that it may write its cache to.
             compiled = njit(nogil=True, **options)(function)
-        KERNELS.append(compiled)
-        return cast(_Function, compiled)
+        return compiled
 
     return compile_
+
+
+class _Noting(Listener):  # type: ignore[misc]
+    def on_start(self, event: Event) -> None:
+        COMPILATIONS.append(None)
+
+    on_end = on_start
+
+
+register("numba:compiler_lock", _Noting())
+COMPILATIONS.append(None)

@@ -8,13 +8,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from numba.core.dispatcher import Dispatcher
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -24,18 +21,13 @@ MIN_SHARE = 100_000
 """Array entries below which handing work to another thread costs more than it saves."""
 
 
-KERNELS: list[Dispatcher] = []
-"""Every kernel that has been defined so far."""
+COMPILATIONS: list[object] = []
+"""Gains an entry when Numba is loaded, and whenever it compiles a kernel or reads one from disk."""
 
 
 def compiled_is_loaded() -> bool:
     """Once Numba has been loaded, its kernels pay even on small arrays."""
-    return bool(KERNELS)
-
-
-def compilations() -> int:
-    """Rises whenever a kernel is compiled, or read from the cache."""
-    return sum(len(kernel.signatures) for kernel in KERNELS)
+    return bool(COMPILATIONS)
 
 
 class Workers(ThreadPoolExecutor):
