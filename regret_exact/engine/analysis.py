@@ -14,6 +14,7 @@ from regret_exact.exact.display import html_table
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import describe
 from regret_exact.exact.gate import sequence
+from regret_exact.exact.numbers import Value
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import Policy, as_policy
 
@@ -26,17 +27,19 @@ def analyze(
     arithmetic: str = "exact",
     budget: Budget | float | None = None,
     progress: Progress | None = None,
+    rounds: bool = False,
 ) -> Analysis:
     """The laws of a policy's regrets, rewards and counts after `horizon` rounds.
 
     `arithmetic="bounds"` gives fast certified enclosures instead of fractions. A job that
     exceeds the budget (a `Budget`, or seconds) raises `TooLarge`. The horizon may be a symbol if
-    the policy's rounds are independent.
+    the policy's rounds are independent. `rounds=True` says that `result.rounds` will be read, which
+    spares an exact job a second sweep.
     """
     with Budget.of(budget).enforced():
         if route := symbolic_route(bandit, policy, horizon, arithmetic, budget):
             return Routed(route)
-        job = Job.of(bandit, policy, horizon, arithmetic, budget)
+        job = Job.of(bandit, policy, horizon, arithmetic, budget, by_round=rounds)
         if route := route_for(job, progress):
             return Routed(route)
         (result,) = Analysis.swept(job, {job.horizon}, progress)
@@ -90,6 +93,10 @@ class Comparison(Mapping[str, Analysis]):
 
     def __len__(self) -> int:
         return len(self._results)
+
+    def value(self, formula: str) -> dict[str, Value]:
+        """Any formula of the run, under each policy."""
+        return {name: result.value(formula) for name, result in self.items()}
 
     def __repr__(self) -> str:
         width = max(map(len, self), default=0)

@@ -10,18 +10,16 @@ from collections.abc import Callable
 
 import gmpy2
 import numpy as np
-from numba import types, uint64
-from numba.extending import overload
+from numba import uint64
 
 from regret_exact.engine.step import Shares, Step
+from regret_exact.engine.words import Words, carried
 from regret_exact.exact.arrays import objects
-from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.threads import Workers
 from regret_exact.model.lattice import Array
 
-UNPACK_STATES = 1 << 14
 BATCH = 128
 """Pieces that are taken one move at a time, and stay in the cache for the next move."""
 CLEARED_AHEAD = 8192
@@ -32,9 +30,7 @@ _NO_SHARES = Shares(np.zeros((0, 0), np.int64), np.zeros(0, np.int64), np.zeros(
 class Buffer:
     """A layer's values [state, word]. Two arrays take turns, since fresh memory is slow to map.
 
-    An integer is the sum of its words, word j times 2^(bits j). A word may exceed 2^bits: its carry
-    is passed on when it is next read. A state's top word never carries, so consecutive states can
-    be read as one long number. Each array begins with a word of 0, to stand before the first state.
+    With `bits`, they are `Words`. Each array begins with a 0, to stand before the first state.
     """
 
     def __init__(self, values: Array, bits: int = 0) -> None:
@@ -42,14 +38,6 @@ class Buffer:
         self._wait: Callable[[], object] = tuple
         self._own = self._spare = np.zeros(1, values.dtype)
         self._swap(*values.shape)[:] = values
-
-    @classmethod
-    def of_integers(cls, integers: Array, bits: int, words: int) -> Buffer:
-        size = bits // 8
-        packed = b"".join(int(x).to_bytes(size * words, "little") for x in integers)
-        padded = np.zeros((len(integers), words, 8), np.uint8)
-        padded[..., :size] = np.frombuffer(packed, np.uint8).reshape(-1, words, size)
-        return cls(padded.view("<u8")[..., 0].astype(np.uint64), bits)
 
     @property
     def values(self) -> Array:
@@ -60,6 +48,9 @@ class Buffer:
     @property
     def bytes(self) -> int:
         return self._values.nbytes
+
+    def words(self, copy: bool = False) -> Words:
+        return Words(self.values.copy() if copy else self.values, self.bits)
 
     def sums(self, starts: Integers, workers: Workers) -> Array:
         """The values, added up from each start to the next."""
@@ -72,17 +63,6 @@ class Buffer:
         places = range(0, self.bits * self.values.shape[1], self.bits)
         units = objects(gmpy2.mpz(1) << place + half for place in places for half in (0, 32))
         return np.asarray(sums.astype(object) @ units)
-
-    def integers(self) -> Array:
-        width = self.bits * self.values.shape[1]
-        checkpoint(allocating=len(self.values) * (64 + width / 8))
-        integers = np.zeros(len(self.values), object)
-        for start in range(0, len(integers), UNPACK_STATES):
-            checkpoint()
-            packed = _carried_bytes(self.values[start : start + UNPACK_STATES], self.bits)
-            found = gmpy2.unpack(gmpy2.mpz.from_bytes(packed.tobytes(), "little"), width)
-            integers[start : start + len(found)] = objects(found)
-        return integers
 
     def widen(self, words: int) -> None:
         if words > (known := self._values.shape[1]):
@@ -113,18 +93,6 @@ class Buffer:
         self._own, self._spare = self._spare, self._own
         self._values: Array = self._own[1 : 1 + states * words].reshape(states, words)
         return self._values
-
-
-def _read(word: float, before: float, bits: int) -> float:
-    """A float as it is; or a word less its own carry, and with that of the word before it."""
-    raise NotImplementedError("Only for compiled code.")
-
-
-@overload(_read, strict=False)  # type: ignore[untyped-decorator]
-def _read_by_type(word: object, *_: object) -> object:
-    if isinstance(word, types.Float):
-        return lambda word, before, bits: word
-    return lambda word, before, bits: (word & (uint64(1) << bits) - uint64(1)) + (before >> bits)
 
 
 @kernel()
@@ -176,7 +144,11 @@ def _apply(
                     for i in range(ahead - cleared):
                         target[uint64(cleared + i)] = 0
                     cleared = ahead
-                to, at, count = uint64(place), uint64((sources[row] + offset) * words), uint64(count)
+                to, at, count = (
+                    uint64(place),
+                    uint64((sources[row] + offset) * words),
+                    uint64(count),
+                )
                 if len(slopes):
                     slope, part = slopes[move], 1 / below[move, row]
                     first = above[move, row] + offset * slope
@@ -187,7 +159,7 @@ def _apply(
                 elif not by_state:
                     same = weights[arm, column] * factor
                     for i in range(count):
-                        target[to + i] += same * _read(source[at + i + one], source[at + i], bits)
+                        target[to + i] += same * carried(source[at + i + one], source[at + i], bits)
                 elif words == 1:
                     for i in range(count):
                         own = weights[arm, column + i] * factor
@@ -196,7 +168,9 @@ def _apply(
                     for state in range(uint64(lengths[piece])):
                         own = weights[arm, column + state] * factor
                         for i in range(state * uint64(words), (state + one) * uint64(words)):
-                            target[to + i] += own * _read(source[at + i + one], source[at + i], bits)
+                            target[to + i] += own * carried(
+                                source[at + i + one], source[at + i], bits
+                            )
 
 
 @kernel(fastmath={"reassoc"})
@@ -210,17 +184,3 @@ def _add_up(first: int, stop: int, starts: Integers, parts: Array, sums: Array) 
             for i in range((end - start) // width):
                 total += parts[uint64(start + column + i * width)]
             sums[index, column] = total
-
-
-@kernel()
-def _carried_bytes(values: Array, bits: int) -> Array:
-    """The integers end to end, least significant byte first."""
-    packed = np.empty(values.size * (bits // 8), np.uint8)
-    carry, position = np.uint64(0), 0
-    for word in values.ravel():
-        carry += word
-        for _ in range(bits // 8):
-            packed[position] = carry & np.uint64(255)
-            carry >>= np.uint64(8)
-            position += 1
-    return packed

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import pairwise
+from itertools import pairwise, starmap
 from math import comb, gcd
 from operator import mul
 from typing import Any
 
 import numpy as np
 
-from regret_exact.engine.folding import Likelihood
-from regret_exact.engine.mass import Weights
+from regret_exact.engine.folding import FixedMeans, Likelihood
+from regret_exact.engine.mass import Packed, Weights
 from regret_exact.exact.arrays import compositions, group, objects, pack, times
 from regret_exact.exact.budget import HUGE, Budget, checkpoint
 from regret_exact.exact.distribution import Distribution
@@ -32,10 +32,16 @@ class CountsLaw:
     """A state's probability is its weight times its likelihood, if that was left out so far."""
 
     layer: Layer
-    weights: Weights
+    held: Weights | Packed
     likelihood: Likelihood | None
     budget: Budget = field(default_factory=Budget)
     region: Region = field(default_factory=Region)
+
+    @cached_property
+    def weights(self) -> Weights:
+        if isinstance(self.held, Weights):
+            return self.held
+        return Weights(self.held.words.integers(), self.held.denominator)
 
     @property
     def unplaced(self) -> Fraction:
@@ -44,7 +50,7 @@ class CountsLaw:
         It is part of every law's error. That bounds a query only if the law lists every value that
         those paths can give, so all but `by_state` add them with a weight of 0.
         """
-        return self.weights.unplaced
+        return self.held.outline.unplaced
 
     @cached_property
     def pulls(self) -> Distribution:
@@ -77,11 +83,11 @@ class CountsLaw:
 
     @cached_property
     def total_reward(self) -> Distribution:
-        totals, weights = self.layer.sums[0, :0], self.weights.values[:0]
+        totals, weights = self.layer.sums[0, :0], self.held.outline.values
         if self.unplaced:
             totals = self._possible_totals()
             weights = np.zeros(len(totals))
-        for part, probabilities in self.probabilities():
+        for part, probabilities in self._pooled.probabilities():
             keys = _totals(part)
             first, sums = _sum_by([keys], probabilities)
             totals = np.append(totals, keys[first])
@@ -93,7 +99,7 @@ class CountsLaw:
     def pulls_and_total(self) -> Distribution:
         """The law of (N_1, ..., N_K, total reward)."""
         columns, parts = [], []
-        for part, probabilities in self.probabilities():
+        for part, probabilities in self._pooled.probabilities():
             rows, totals = part.per_state(np.arange(part.rows)), _totals(part)
             first, sums = _sum_by([part.blocks[1][rows], totals], probabilities)
             columns.append(np.vstack([part.pulls[:, rows[first]], totals[first]]))
@@ -123,9 +129,29 @@ class CountsLaw:
         """The pulls [arm, block], and each block's weight."""
         weights = [
             np.add.reduceat(_times(np.add.reduceat(partial, part.starts), per_row), part.blocks[0])
-            for part, partial, per_row in self._chunks()
+            for part, partial, per_row in self._pooled._chunks()
         ]
         return self.layer.pulls[:, self.layer.blocks[0]], _exactly(np.concatenate(weights))
+
+    @cached_property
+    def _pooled(self) -> CountsLaw:
+        """Where it saves work on long integers: the states with equal pulls and total, as one."""
+        layer, means, held = self.layer, self.likelihood, self.held
+        separated = means if isinstance(means, FixedMeans) and means.separates else None
+        if not layer.lattice.stride or not (separated or (isinstance(held, Packed) and not means)):
+            return self
+        factors = separated.by_row(layer) if separated else np.ones(layer.rows, object)
+        pooled, places = layer.pooled()
+        if isinstance(held, Packed):
+            sums = held.words.overlaid(layer.lengths, factors, places, pooled.size, self._cuts)
+        else:
+            sums = np.zeros(pooled.size, object)
+            for rows in starmap(slice, pairwise(self._cuts)):
+                part, values = self._part(rows.start, rows.stop)
+                values = times(values, part.per_state(factors[rows]))
+                np.add.at(sums, part.along_rows(places[rows], 1), values)
+        sums = separated.by_total(pooled, sums) if separated else sums
+        return CountsLaw(pooled, Weights(sums), None)
 
     @property
     def _free_rounds(self) -> int:
@@ -171,18 +197,20 @@ class CountsLaw:
 
     @cached_property
     def _cuts(self) -> list[int]:
-        kind = "floats" if self.weights.in_floats else "polynomials" if self._ring else "integers"
+        kind = (
+            "floats" if self.held.outline.in_floats else "polynomials" if self._ring else "integers"
+        )
         first_rows = self.layer.blocks[0]
         chunk = self.layer.starts[first_rows] // CHUNK_STATES[kind]
         return [*first_rows[np.diff(chunk, prepend=-1) > 0].tolist(), self.layer.rows]
 
     @property
     def _ring(self) -> Any:
-        return (self.likelihood and self.likelihood.ring) or self.weights.ring
+        return (self.likelihood and self.likelihood.ring) or self.held.outline.ring
 
     @cached_property
     def scale(self) -> Scale:
-        weights, likelihood = self.weights, self.likelihood
+        weights, likelihood = self.held.outline, self.likelihood
         if not weights.in_floats:
             denominator = weights.denominator * getattr(likelihood, "denominator", 1)
             return Scale(denominator, self._ring, budget=self.budget)
@@ -195,7 +223,7 @@ class CountsLaw:
         """From distinct values in order."""
         keep = np.array(weights != 0, bool)
         listed = weights.tolist()
-        if self.weights.in_floats:
+        if self.held.outline.in_floats:
             # A weight of 0 proves a value impossible only if nothing can have underflowed.
             keep |= self.weights.smallest == -np.inf or self.likelihood is not None
         kept = np.flatnonzero(keep).tolist()

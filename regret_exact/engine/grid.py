@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from math import prod
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,8 +88,7 @@ class Grid:
 
     def regret(self, point: Iterable[object]) -> Fraction | Enclosure:
         """The expected regret at one point of the grid."""
-        regrets, unit = self._regrets
-        return self._value(regrets[self._index(point)], unit)
+        return self._regret(self._index(point))
 
     def value(self, formula: str, point: Iterable[object]) -> Value:
         """Any formula of the run at one point. What all points share is worked out once."""
@@ -98,10 +98,15 @@ class Grid:
     @cached_property
     def worst(self) -> Worst:
         """The first point with the largest expected regret."""
+        regrets, _ = self._regrets
+        index = tuple(map(int, np.unravel_index(regrets.argmax(), regrets.shape)))
+        return Worst(tuple(map(getitem, self.means, index)), self._regret(index))
+
+    def _regret(self, index: tuple[int, ...]) -> Fraction | Enclosure:
         regrets, unit = self._regrets
-        index = np.unravel_index(regrets.argmax(), regrets.shape)
-        point = tuple(axis[int(i)] for axis, i in zip(self.means, index))
-        return Worst(point, self._value(regrets[index], unit))
+        if not regrets[index] and len({*map(getitem, self.means, index)}) == 1:
+            return Fraction(0) if self.is_exact else Enclosure.of(0)
+        return self._value(regrets[index], unit)
 
     @cached_property
     def _regrets(self) -> tuple[Array, int]:
@@ -115,16 +120,18 @@ class Grid:
         return (gaps * self._counts).sum(axis=0), unit
 
     @cached_property
-    def _positions(self) -> list[dict[Fraction, int]]:
-        return [{mean: index for index, mean in enumerate(axis)} for axis in self.means]
+    def _positions(self) -> list[dict[tuple[int, int], int]]:
+        """By numerator and denominator, which hash far faster than a fraction."""
+        return [{x.as_integer_ratio(): i for i, x in enumerate(axis)} for axis in self.means]
 
     def _index(self, point: Iterable[object]) -> tuple[int, ...]:
-        means = [rational(number(mean), "a mean") for mean in sequence(point, "a point")]
-        if len(means) != len(self.means) or not all(map(dict.__contains__, self._positions, means)):
+        means = (x if isinstance(x, Fraction) else number(x) for x in sequence(point, "a point"))
+        keys = [rational(mean, "a mean").as_integer_ratio() for mean in means]
+        if len(keys) != len(self.means) or not all(map(dict.__contains__, self._positions, keys)):
             raise InputError(f"{quoted(point)} is not on the grid. Take a point from `points`.")
-        return tuple(map(dict.__getitem__, self._positions, means))
+        return tuple(map(getitem, self._positions, keys))
 
-    def _value(self, weight: Any, unit: int = 1) -> Fraction | Enclosure:
+    def _value(self, weight: float, unit: int = 1) -> Fraction | Enclosure:
         if self.is_exact:
             return reduced(weight, self._sums.scale.denominator * unit)
         value = Fraction(float(weight))

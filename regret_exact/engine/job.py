@@ -12,7 +12,7 @@ from math import exp, log
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.folding import FixedMeans, Likelihood, PriorMeans
 from regret_exact.engine.forecast import log_states
-from regret_exact.engine.mass import Mass, Weights
+from regret_exact.engine.mass import Mass, Packed, Weights
 from regret_exact.engine.step import Step
 from regret_exact.engine.sweep import sweep
 from regret_exact.exact.budget import HUGE, Budget, Progress
@@ -36,8 +36,10 @@ class Job:
     policy: Policy
     setting: Setting
     budget: Budget
-    outcomes: tuple[tuple[Fraction, ...], ...] | None
-    """Each arm's outcomes, when the sweep leaves their chances to the end; otherwise None."""
+    any_means: bool = False
+    """Whether the weights must serve other means than the bandit's."""
+    by_round: bool = False
+    """Whether the curves by round are known to be wanted."""
     may_drop: bool = True
 
     @classmethod
@@ -49,18 +51,31 @@ class Job:
         arithmetic: str,
         budget: Budget | float | None,
         any_means: bool = False,
+        by_round: bool = False,
     ) -> Job:
         require_bandit(bandit)
         setting = Setting.of(bandit, horizon)
         chosen = as_policy(policy).within(setting)
         floats = one_of(arithmetic, "arithmetic", ("exact", "bounds")) == "bounds"
         setting = replace(setting, floats=floats or not chosen.traits.is_rational)
-        outcomes = tuple(tuple(x for x, _ in arm.possible) for arm in bandit.distributions)
-        # Leaving fixed means out keeps integers short. That gains nothing in floats, and little
-        # beside asking a rule state by state.
-        pays = not setting.floats and (chosen.traits.on_arrays or bandit.is_symbolic)
-        postponed = any_means or bandit.priors or (pays and max(map(len, outcomes)) <= 2)
-        return cls(bandit, chosen, setting, Budget.of(budget), outcomes if postponed else None)
+        return cls(bandit, chosen, setting, Budget.of(budget), any_means, by_round)
+
+    @property
+    def postpones(self) -> bool:
+        """Whether the sweep leaves the chances of the rewards to the end."""
+        bandit = self.bandit
+        if self.any_means or bandit.priors:
+            return True
+        # Leaving fixed means out keeps integers short. That gains nothing in floats, little beside
+        # asking a rule state by state, and less than it costs to put them in at every round.
+        pays = bandit.is_symbolic or (self.policy.traits.on_arrays and not self.by_round)
+        return pays and not self.setting.floats and max(map(len, self.lattice.rewards)) <= 2
+
+    @property
+    def tallies(self) -> bool:
+        """Whether the sweep keeps the curves by round: if they are wanted, or cost little."""
+        is_cheap = self.setting.floats or not self.policy.traits.on_arrays
+        return self.by_round or (is_cheap and not self.postpones)
 
     @property
     def horizon(self) -> int:
@@ -88,12 +103,12 @@ class Job:
     def layers(self, progress: Progress | None = None) -> Iterator[tuple[Layer, Mass, Step | None]]:
         """Each layer from round 0 on, with the step that follows it, if any."""
         moves = [arm.possible for arm in self.bandit.distributions]
-        if self.outcomes is not None:
-            moves = [tuple((x, Fraction(1)) for x in values) for values in self.outcomes]
+        if self.postpones:
+            moves = [tuple((x, Fraction(1)) for x, _ in arm) for arm in moves]
         # A user's function is asked everywhere, so that an error of its own cannot go unseen.
-        may_drop = self.may_drop and self.outcomes is None and not self.policy.traits.holds_function
+        may_drop = self.may_drop and not (self.postpones or self.policy.traits.holds_function)
         averaged = self.setting.floats and self.horizon > MAX_FLOAT_WEIGHT_HORIZON
-        averaged &= self.outcomes is not None and all({*x} == {0, 1} for x in self.outcomes)
+        averaged &= self.postpones and all({x for x, _ in arm} == {0, 1} for arm in moves)
         return sweep(moves, self.policy, self.setting, self.budget, progress, may_drop, averaged)
 
     def final(self, progress: Progress | None) -> tuple[Layer, Weights]:
@@ -116,10 +131,10 @@ class Job:
             return [(self.until(horizon), {horizon}) for horizon in sorted(set(horizons))]
         return [(self.until(max(horizons)), set(horizons))]
 
-    def law(self, layer: Layer, weights: Weights) -> CountsLaw:
+    def law(self, layer: Layer, weights: Weights | Packed) -> CountsLaw:
         likelihood: Likelihood | None = None
         if self.bandit.priors is not None:
-            likelihood = PriorMeans(self.bandit.priors, layer, weights)
-        elif self.outcomes is not None:
-            likelihood = FixedMeans(self.bandit.distributions, self.outcomes, layer, weights)
+            likelihood = PriorMeans(self.bandit.priors, layer, weights.outline)
+        elif self.postpones:
+            likelihood = FixedMeans(self.bandit.distributions, layer, weights.outline)
         return CountsLaw(layer, weights, likelihood, self.budget, self.region)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
@@ -23,6 +23,7 @@ from regret_exact.model.state_weights import StateWeights
 
 if TYPE_CHECKING:
     from regret_exact.engine.compiled import Buffer
+    from regret_exact.engine.words import Words
     from regret_exact.exact.ring import Ring
 
 UNDERFLOW_BITS = 900
@@ -54,6 +55,11 @@ class Weights:
     def in_floats(self) -> bool:
         return bool(self.values.dtype == float)
 
+    @property
+    def outline(self) -> Weights:
+        """All but the values."""
+        return replace(self, values=self.values[:0])
+
     def scale(self, roundings: int, postponed: int) -> Scale:
         """For floats, as multiples of 2^-1074, after so many further roundings.
 
@@ -64,6 +70,17 @@ class Weights:
         underflow = Fraction(1 if self.averaged else 2**postponed, 2**UNDERFLOW_BITS)
         relative = Fraction(roundings, 2**53 - roundings)
         return Scale(2**1074, None, relative, 2 * self.absolute_error + underflow + self.unplaced)
+
+
+class Packed(NamedTuple):
+    """Exact weights that are still in words, since many questions need not unpack them."""
+
+    words: Words
+    denominator: int
+
+    @property
+    def outline(self) -> Weights:
+        return Weights(objects(()), self.denominator)
 
 
 class Mass(ABC):
@@ -83,6 +100,11 @@ class Mass(ABC):
     @abstractmethod
     def weights(self, starts: Array | None = None) -> Weights:
         """The values until the next step; with `starts`, their sums from each to the next."""
+
+    def kept(self, copy: bool) -> Weights | Packed:
+        """The values, for good. They need a copy if another step is to follow."""
+        weights = self.weights()
+        return replace(weights, values=weights.values.copy()) if copy else weights
 
     @property
     def compiles(self) -> bool:
@@ -114,7 +136,7 @@ class ExactMass(Mass):
         self._values = objects([mpz(1)])
         self._denominator = 1
         self._bound = 1
-        """No value exceeds this."""
+        """The values add to no more than this."""
         self._ring: Ring | None = None
         self._growth = 0
 
@@ -148,8 +170,13 @@ class ExactMass(Mass):
         if starts is not None:
             values = self._sums(starts)
         elif self._buffer is not None:
-            values = self._buffer.integers()
+            values = self._buffer.words().integers()
         return Weights(values, self._denominator, self._ring)
+
+    def kept(self, copy: bool) -> Weights | Packed:
+        if self._buffer is None:
+            return self.weights()
+        return Packed(self._buffer.words(copy), self._denominator)
 
     @property
     def compiles(self) -> bool:
@@ -183,6 +210,7 @@ class ExactMass(Mass):
 
     def _in_words(self) -> Buffer:
         from regret_exact.engine.compiled import Buffer
+        from regret_exact.engine.words import Words
 
         # A word is read as less than 2^bits + 2^(64 - bits). With 32 bits or more, one spare bit
         # covers that.
@@ -191,7 +219,7 @@ class ExactMass(Mass):
             bits = min(bits, self._buffer.bits)
         words = -(-self._bound.bit_length() // bits)
         if self._buffer is None or self._buffer.bits != bits:
-            self._buffer = Buffer.of_integers(self._in_objects(), bits, words)
+            self._buffer = Buffer(Words.of(self._in_objects(), bits, words).values, bits)
         self._buffer.widen(words)
         return self._buffer
 

@@ -98,7 +98,7 @@ def _pulls_where_best(law: CountsLaw, priors: Sequence[Beta], arm: int) -> list[
         denominator=weights.denominator * denominator,
         roundings=weights.roundings + best.roundings + 2,
     )
-    pulls = replace(law, weights=weights).expected_pulls
+    pulls = replace(law, held=weights).expected_pulls
     mass = sum(law.expected_pulls) if error else 0
     return [Enclosure(-error, error) * mass + x if error else x for x in pulls]
 

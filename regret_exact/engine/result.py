@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from regret_exact.engine import prior
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.job import Job
-from regret_exact.engine.rounds import Rounds, Tally, by_round
+from regret_exact.engine.rounds import Rounds, Tally
 from regret_exact.engine.values.swept import Swept
 from regret_exact.exact.budget import Progress, checkpoint
 from regret_exact.exact.display import html_table
@@ -44,10 +44,10 @@ class Analysis:
 
     _job: Job
     _final: CountsLaw
-    _tallies: tuple[Tally, ...]
+    _tally: Tally
 
-    def __init__(self, job: Job, final: CountsLaw, tallies: tuple[Tally, ...]) -> None:
-        vars(self).update(_job=job, _final=final, _tallies=tallies)
+    def __init__(self, job: Job, final: CountsLaw, tally: Tally) -> None:
+        vars(self).update(_job=job, _final=final, _tally=tally)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A result is immutable.")
@@ -57,14 +57,12 @@ class Analysis:
         cls, job: Job, horizons: Collection[int], progress: Progress | None
     ) -> Iterator[Analysis]:
         """The results at these horizons, from one sweep."""
-        tallies = []
+        tally = Tally(job)
         for layer, mass, step in job.layers(progress):
-            tallies.append(Tally.of(job, layer, mass, step))
+            tally.note(layer, mass, step)
             if layer.played in horizons:
-                weights = mass.weights()
-                if step is not None:
-                    weights = replace(weights, values=weights.values.copy())
-                yield cls(job.until(layer.played), job.law(layer, weights), tuple(tallies))
+                final = job.law(layer, mass.kept(copy=step is not None))
+                yield cls(job.until(layer.played), final, tally)
             del layer, step  # So that they are freed before the next are made.
 
     @property
@@ -204,7 +202,7 @@ class Analysis:
     @lazily
     def rounds(self) -> Rounds:
         """Arm probabilities and expected regret for each round."""
-        return by_round(self._job, self._tallies)
+        return self._tally.rounds(self.horizon)
 
     def _pseudo_regret(self, pulls: tuple[int, ...]) -> Number:
         checkpoint()

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -36,7 +35,7 @@ class Rounds:
 
     @classmethod
     def of(
-        cls, counts: Sequence[Sequence[Any]], gaps: Sequence[Any], regrets: Sequence[Any] = ()
+        cls, counts: Sequence[Sequence[Value]], gaps: Sequence[Value], regrets: Sequence[Value] = ()
     ) -> Rounds:
         """From the expected counts after 0, 1, ..., T rounds, and the gaps or else the regrets."""
         regrets = regrets or [total(gap * n for gap, n in zip(gaps, row)) for row in counts]
@@ -48,71 +47,68 @@ class Rounds:
         return cls(tuple(chances), tuple(increments), tuple(regrets[1:]))
 
 
-@dataclass(frozen=True)
 class Tally:
-    """The little that is kept of each layer of a sweep."""
+    """The little that a sweep keeps of each layer, from which the curves follow."""
 
-    pulls: Weights | None
-    """Each arm's pulls times the weights, added up; None if that takes a second sweep."""
-    fingerprint: int
-    """Of a user's function's answers, where the curves will have to ask it again."""
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._counts: list[Weights | Sequence[Value]] = []
+        """The expected counts; or each arm's pulls times the weights, which is cheaper to keep."""
+        self._rewards: list[Value] = []
+        self._fingerprints: list[int] = []
+        """Of a user's function's answers, in case the curves have to ask it again."""
 
-    @classmethod
-    def of(cls, job: Job, layer: Layer, mass: Mass, step: Step | None) -> Tally:
-        # Adding up long integers would cost a policy on arrays as much as its sweep.
-        is_cheap = job.setting.floats or not job.policy.traits.on_arrays
-        if job.outcomes is None and is_cheap:
-            return cls.added_up(layer, mass)
-        return cls(None, _fingerprint(job, step))
+    def note(self, layer: Layer, mass: Mass, step: Step | None) -> None:
+        job = self._job
+        self._fingerprints.append(_fingerprint(step) if job.policy.traits.holds_function else 0)
+        if job.tallies and job.postpones:
+            law = job.law(layer, mass.kept(copy=False))
+            self._counts.append(law.expected_pulls)
+            self._rewards += [law.total_reward.mean] if job.bandit.priors else []
+        elif job.tallies:
+            first_rows = layer.blocks[0]
+            weights = mass.weights(layer.starts[first_rows])
+            pulls = layer.pulls[:, first_rows].astype(weights.values.dtype) @ weights.values
+            roundings = weights.roundings + len(first_rows)
+            self._counts.append(replace(weights, values=pulls, roundings=roundings))
 
-    @classmethod
-    def added_up(cls, layer: Layer, mass: Mass) -> Tally:
-        first_rows = layer.blocks[0]
-        weights = mass.weights(layer.starts[first_rows])
-        pulls = layer.pulls[:, first_rows].astype(weights.values.dtype) @ weights.values
-        roundings = weights.roundings + len(first_rows)
-        return cls(replace(weights, values=pulls, roundings=roundings), 0)
+    def rounds(self, horizon: int) -> Rounds:
+        job, priors = self._job, self._job.bandit.priors
+        if not job.tallies:
+            return self._again(horizon).rounds(horizon)
+        counts = list(map(_expected_counts, self._counts, range(horizon + 1)))
+        if priors is None:
+            return Rounds.of(counts, job.bandit.gaps)
+        best = expected_best_mean(priors)
+        return Rounds.of(counts, (), [t * best - self._rewards[t] for t in range(horizon + 1)])
 
-    def expected_counts(self, played: int) -> list[Value]:
-        assert self.pulls is not None
-        checkpoint()
-        if not self.pulls.in_floats:
-            scale = Scale(self.pulls.denominator, self.pulls.ring)
-            return [scale.expectation([weight]) for weight in self.pulls.values]
-        scale = self.pulls.scale(0, 0)
-        counts = map(Fraction, self.pulls.values.tolist())
-        return [scale.widened(count, count, played).clipped(0, played) for count in counts]
-
-
-def by_round(job: Job, tallies: Sequence[Tally]) -> Rounds:
-    """From the tallies of the job's sweep if they have the pulls, and else from a second sweep."""
-    bandit = job.bandit
-    if tallies[0].pulls is not None:
-        return Rounds.of([x.expected_counts(t) for t, x in enumerate(tallies)], bandit.gaps)
-    fixed = bandit.priors is None and not bandit.is_symbolic
-    again = replace(job, outcomes=None) if fixed else job
-    counts: list[Sequence[Value]] = []
-    regrets = []
-    for (layer, mass, step), tally in zip(again.layers(), tallies):
-        if step is not None and _fingerprint(job, step) != tally.fingerprint:
-            raise InputError(
-                f"The policy's function now answers differently in round {layer.played + 1} than "
-                "when it was analyzed. Bind the values that it reads, as in "
-                "`lambda counts, e=e: ...`, or ask for `rounds` before they change."
-            )
-        if fixed:
-            counts.append(Tally.added_up(layer, mass).expected_counts(layer.played))
-            continue
-        law = job.law(layer, mass.weights())
-        counts.append(law.expected_pulls)
-        if bandit.priors is not None:
-            regrets.append(layer.played * expected_best_mean(bandit.priors) - law.total_reward.mean)
-    return Rounds.of(counts, () if regrets else bandit.gaps, regrets)
+    def _again(self, horizon: int) -> Tally:
+        job = replace(self._job.until(horizon), by_round=True)
+        tally = Tally(job)
+        for (layer, mass, step), first in zip(job.layers(), self._fingerprints):
+            tally.note(layer, mass, step)
+            if step is not None and tally._fingerprints[-1] != first:
+                raise InputError(
+                    f"The policy's function now answers differently in round {layer.played + 1} "
+                    "than when it was analyzed. Bind the values that it reads, as in "
+                    "`lambda counts, e=e: ...`, or analyze with rounds=True."
+                )
+        return tally
 
 
-def _fingerprint(job: Job, step: Step | None) -> int:
+def _expected_counts(kept: Weights | Sequence[Value], played: int) -> Sequence[Value]:
+    checkpoint()
+    if not isinstance(kept, Weights):
+        return kept
+    if not kept.in_floats:
+        return [Scale(kept.denominator, kept.ring).expectation([weight]) for weight in kept.values]
+    scale, counts = kept.scale(0, 0), map(Fraction, kept.values.tolist())
+    return [scale.widened(count, count, played).clipped(0, played) for count in counts]
+
+
+def _fingerprint(step: Step | None) -> int:
     """A checksum of the decisions. Numbers hash alike in every process, but symbols do not."""
-    if step is None or not job.policy.traits.holds_function:
+    if step is None:
         return 0
     if isinstance(step.decision, StateWeights):
         answers = step.decision.as_floats()
@@ -125,5 +121,5 @@ def _fingerprint(job: Job, step: Step | None) -> int:
     return crc32(answers.tobytes(), crc32(step.pieces.lengths.tobytes()))
 
 
-def _probability(value: Any) -> Any:
+def _probability(value: Value) -> Value:
     return value.clipped(0, 1) if isinstance(value, Enclosure) else value

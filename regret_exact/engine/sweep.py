@@ -28,7 +28,7 @@ from regret_exact.model.lattice import Lattice, Layer
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
 
-NUMBA_SECONDS, NUMBA_BYTES = 0.6, 1.5e8
+NUMBA_SECONDS, NUMBA_BYTES = 0.35, 1.5e8
 """What it costs to load compiled code."""
 MEMORY_BYTES = 400
 """About what one of a policy's memories takes."""

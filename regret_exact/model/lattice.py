@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
+from regret_exact.exact.numbers import Integers
 from regret_exact.model.history import Counts
 
 Array: TypeAlias = NDArray[Any]
@@ -150,6 +151,17 @@ class Layer:
             memories = tuple(memories[index] for index in self.memory[kept[first]].tolist())
         pulls = self.pulls.take(kept, axis=1)
         return Layer(self.lattice, self.played, pulls, sums, lengths[kept], memory, memories)
+
+    def pooled(self) -> tuple[Layer, Integers]:
+        """The states with equal pulls and total reward as one, and where each row begins there.
+
+        The last arm is given the whole reward. The lattice must have a stride.
+        """
+        stride, totals = self.lattice.stride, self.sums.sum(axis=0)
+        row, first = group(*pack([self.blocks[1], totals % stride]))
+        sums = np.zeros((len(self.sums), len(first)), np.int64)
+        sums[-1], lengths, places = hulls(row, len(first), totals, self.lengths, stride)
+        return replace(self.select(first), sums=sums, lengths=lengths), places
 
     def counts(self) -> list[Counts]:
         """The first state of each row."""

@@ -18,6 +18,18 @@ def test_the_curves_are_those_of_the_first_run(arithmetic, monkeypatch):
     assert abs(float(first.rounds.cumulative_regret[-1]) - 3 / 20) < 1e-14
 
 
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("means", [[0.6, 0.45], ["p", "q"], ["Beta(1,1)", "Beta(2,1)"]])
+def test_curves_that_are_asked_for_at_once_take_one_sweep(means, compiled, kernels, monkeypatch):
+    kernels(compiled)
+    bandit = Bandit.bernoulli(means, best=0 if "p" in means else None)
+    late, early = (analyze(bandit, "EpsilonGreedy(0.1)", 7, rounds=x) for x in (False, True))
+    expected = late.rounds
+    monkeypatch.delattr(job, "sweep")
+    assert (early.rounds, early.total_reward) == (expected, late.total_reward)
+    assert early.rounds.cumulative_regret[-1] == late.realized_regret.mean
+
+
 @pytest.mark.parametrize("means", [["p", "q"], ["Beta(1,1)", "Beta(2,1)"]])
 def test_a_function_that_is_asked_again_must_answer_alike(means):
     arms = [0, 1, 1]

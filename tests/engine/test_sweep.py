@@ -212,6 +212,7 @@ def test_policies_side_by_side():
         compare(TWO, [lambda history: 0, lambda history: 1], 1)
     assert results["even"].pseudo_regret.mean == F(3, 4)
     assert isinstance(results["soft"].pseudo_regret.mean, Enclosure)
+    assert results.value("P(count(B) = 0)")["even"] == F(1, 1024)
     assert agree(results["soft"].pseudo_regret.mean, results["soft"].realized_regret.mean)
 
 
