@@ -103,7 +103,7 @@ def _apply(
     target: Array,
     source: Array,
     words: int,
-    bits: int,
+    bits: np.uint64,
     weights: Array,
     factors: Array,
     by_state: bool,

@@ -17,6 +17,7 @@ from regret_exact.exact.display import html_table
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.errors import Undefined
 from regret_exact.exact.formatting import describe
+from regret_exact.exact.gate import rational
 from regret_exact.exact.gated import plain
 from regret_exact.exact.numbers import Number, Value, is_symbolic, tidy, total
 from regret_exact.model.bandit import Bandit
@@ -89,7 +90,7 @@ class Analysis:
             return prior.MeanOnly(total(self.contributions))
         if any(map(is_symbolic, self.bandit.gaps)):
             return self.joint_counts.image(self._pseudo_regret)
-        return self.states().sum_of_pulls(self.bandit.gaps)
+        return self.states().sum_of_pulls([rational(x, "a gap") for x in self.bandit.gaps])
 
     @lazily
     def realized_regret(self) -> Distribution:

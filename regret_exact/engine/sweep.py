@@ -63,10 +63,10 @@ def sweep(
         for played in range(horizon):
             reached = f"A horizon of about {played * 9 // 10} would fit. {advice}"
             with advising(reached):
-                kept = dropper.thinned(layer) if dropper else (layer, layer.starts)
+                kept, sources = dropper.thinned(layer) if dropper else (layer, layer.starts)
                 if compiled_is_loaded():
                     mass.workers = workers
-                step = Step.of(*kept, policy, setting, averaged, mass.workers is not None)
+                step = Step.of(kept, sources, policy, setting, averaged, mass.workers is not None)
             # The last round's kernel has run while this one was planned.
             yield layer, mass, step
             with advising(reached):
@@ -86,7 +86,7 @@ def sweep(
                 slowest = seconds
                 if _compiling_pays(seconds * forecast.rounds_ahead()):
                     mass.workers = workers
-            del step, kept  # They are as large as the next ones.
+            del step, kept, sources  # They are as large as the next ones.
         if progress is not None:
             progress(1)
         yield layer, mass, None

@@ -77,7 +77,7 @@ class Words:
         return Words(halves[:, ::2] | halves[:, 1::2] << bits // 2, self.bits).integers()
 
 
-def carried(word: float, before: float, bits: int) -> float:
+def carried(word: float, before: float, bits: np.uint64) -> float:
     """A word less its own carry, and with that of the word before it. A float stays as it is."""
     raise NotImplementedError("Only for compiled code.")
 

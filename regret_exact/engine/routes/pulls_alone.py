@@ -25,7 +25,7 @@ class PullsAlone(Route):
     @classmethod
     def of(cls, job: Job, progress: Progress | None) -> PullsAlone:
         bandit = Bandit.finite([0], [[1]] * job.setting.arms, job.bandit.arms)
-        unpaid = replace(job, bandit=bandit, outcomes=None)
+        unpaid = replace(job, bandit=bandit, by_round=True)
         (result,) = Analysis.swept(unpaid, {job.horizon}, progress)
         return cls(job, job.horizon, result)
 
