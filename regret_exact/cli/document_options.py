@@ -1,34 +1,29 @@
 """The options of every command that writes a document."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
-import typer
-
+from regret_exact.cli.options import read_pairs
 from regret_exact.cli.output import Output, emit, ending
-from regret_exact.exact.errors import InputError, quoted
+from regret_exact.cli.parameters import Option
+from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import one_of
 from regret_exact.notes.document import FORMATS, Document
 from regret_exact.notes.layout import Page
+from regret_exact.notes.printer import Printer
 from regret_exact.problems.lists import items
-from regret_exact.problems.notation import NOTATIONS, SYMBOLS
+from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
 
 NotationName = Annotated[
     str | None,
-    typer.Option("--notation", help=f"One of {', '.join(NOTATIONS)}."),
+    Option("--notation", help=f"One of {', '.join(NOTATIONS)}."),
 ]
 Symbols = Annotated[
     list[str] | None,
-    typer.Option(
-        "--symbol", metavar="NAME=TEX", help=f"Your own symbol for one of {', '.join(SYMBOLS)}."
-    ),
+    Option("--symbol", metavar="NAME=TEX,...", help=f"Your own symbols for {', '.join(SYMBOLS)}."),
 ]
 
-Width = Annotated[
-    str, typer.Option(metavar="article|beamer|twocolumn|EMS", help="Where it will be set.")
-]
-Digits = Annotated[int, typer.Option(help="Significant digits of a number that must be rounded.")]
+Width = Annotated[str, Option(metavar="article|beamer|twocolumn|EMS", help="Where it will be set.")]
 
 _ENDINGS = {"tex": "latex", "md": "markdown", "rmd": "markdown", "qmd": "quarto", "yml": "quarto"}
 
@@ -39,22 +34,20 @@ class PageOptions:
 
     piece: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="LIST",
             help="Only these tables, equations, trees or theorems; 'list' names them.",
         ),
     ] = None
     define: Annotated[
-        bool, typer.Option(help="Define the terms. Leave that out if your text has done it.")
+        bool, Option(help="Define the terms. Leave that out if your text has done it.")
     ] = True
     width: Width = "article"
     format: Annotated[
         str | None,
-        typer.Option(metavar="|".join(FORMATS), help="By default, what the ending of -o says."),
+        Option(metavar="|".join(FORMATS), help="By default, what the ending of -o says."),
     ] = None
-    standalone: Annotated[
-        bool, typer.Option("--standalone", help="A whole document, not a fragment to include.")
-    ] = False
+    standalone: Annotated[bool, Option(help="A whole document, not a fragment to include.")] = False
     output: Output = None
 
     def read_format(self, default: str = "latex", *others: str) -> str:
@@ -73,7 +66,7 @@ class PageOptions:
         format = self.read_format("latex" if styled else "text", "text", *others)
         if styled and format not in FORMATS:
             raise InputError(
-                "--piece, --standalone, --width, --notation and --symbol need --format latex, "
+                "Options for typesetting, such as --piece and --notation, need --format latex, "
                 "markdown or quarto."
             )
         return format
@@ -89,33 +82,44 @@ class PageOptions:
         emit(self.text(document, format), self.output)
 
 
-def read_pairs(pairs: Iterable[str] | None, option: str, value: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for pair in pairs or ():
-        name, equals, text = pair.partition("=")
-        if not equals or found.setdefault(name.strip(), text) != text:
-            raise InputError(f"{option} takes NAME={value}, each name once, not {quoted(pair)}.")
-    return found
+def read_symbols(given: list[str] | None, notation: str | None = None) -> dict[str, str]:
+    """Checked at once, so that a mistake is not laid to a problem file."""
+    pairs = [pair for text in given or () for pair in text.split(",")]
+    symbols = read_pairs(pairs, "--symbol", r"mean=\theta")
+    Notation.of(notation or "bar", symbols)
+    return symbols
 
 
-def read_symbols(pairs: Iterable[str] | None) -> dict[str, str]:
-    return read_pairs(pairs, "--symbol", "TEX")
+class Layout(TypedDict):
+    """Keyword arguments for `derive` and `exercises`."""
+
+    compact: bool
+    notation: str | None
+    symbols: dict[str, str]
+    numbers: str
+    decimal_comma: bool
+    digits: int
 
 
 @dataclass(frozen=True)
 class LayoutOptions:
     """How a derivation is set out and its numbers are printed."""
 
-    compact: Annotated[bool, typer.Option("--compact", help="Fewer steps and less prose.")] = False
+    compact: Annotated[bool, Option(help="Fewer steps and less prose.")] = False
     notation: NotationName = None
     symbol: Symbols = None
     numbers: Annotated[
-        str, typer.Option(metavar="auto|fractions|decimals", help="auto follows the inputs.")
+        str, Option(metavar="auto|fractions|decimals", help="auto follows the inputs.")
     ] = "auto"
-    decimal_comma: Annotated[bool, typer.Option("--decimal-comma", help="0,60 for 0.60.")] = False
+    decimal_comma: Annotated[bool, Option(help="0,60 for 0.60.")] = False
+    digits: Annotated[int, Option(help="Significant digits of a rounded number.")] = Printer.digits
 
-    def read(self) -> dict[str, Any]:
-        """Keyword arguments for `derive` and `exercises`."""
-        options = dict(vars(self))
-        options["symbols"] = read_symbols(options.pop("symbol"))
-        return options
+    def read(self) -> Layout:
+        return Layout(
+            compact=self.compact,
+            notation=self.notation,
+            symbols=read_symbols(self.symbol, self.notation),
+            numbers=self.numbers,
+            decimal_comma=self.decimal_comma,
+            digits=self.digits,
+        )

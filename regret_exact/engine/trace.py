@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from functools import reduce
+from operator import mul
+from typing import TypeAlias, TypeVar
 
 from regret_exact.exact.budget import Budget, checkpoint
 from regret_exact.exact.enclosure import Enclosure
@@ -23,6 +24,7 @@ from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.setting import Setting
 
 MAX_ROUNDS = 10_000
+_Known = TypeVar("_Known")
 
 Quantity: TypeAlias = "Value | Beta | float | None"
 """The only float is infinity. None is a value that the policy does not have yet."""
@@ -37,7 +39,7 @@ class TracedRound:
     """For each arm, those of estimate, bonus, score, posterior and others that the policy has."""
     probabilities: tuple[Value, ...]
     formula: Formula | None
-    scopes: Sequence[Mapping[str, Any]]
+    scopes: Sequence[Mapping[str, object]]
     """For each arm, the values of the names in the score's formula."""
     arm: int | None
     """None in the round that comes next."""
@@ -87,7 +89,7 @@ class Trace:
     @property
     def probability(self) -> Value:
         """Of these assignments, given these rewards."""
-        return _exact_if_known(tidy(math.prod(self.chances)))
+        return _exact_if_known(tidy(reduce(mul, self.chances, Fraction(1))))
 
     def __repr__(self) -> str:
         size = f"{len(self.played)} round{'s' * (len(self.played) != 1)}"
@@ -95,7 +97,7 @@ class Trace:
 
 
 def trace(
-    policy: Policy | str | Callable[..., Any],
+    policy: Policy | str | Callable[..., object],
     assignments: Iterable[object],
     rewards: Iterable[object] | None = None,
     arms: Iterable[str] | int | None = None,
@@ -119,7 +121,11 @@ def trace(
     if len(chosen) > MAX_ROUNDS:
         raise InputError(f"A trace has at most {MAX_ROUNDS:,} rounds. For a long run, use audit.")
     if horizon is not None:
-        horizon = whole(horizon, "horizon", max(len(chosen), 1), MAX_HORIZON)
+        horizon = whole(horizon, "horizon", 1, MAX_HORIZON)
+        if horizon < len(chosen):
+            raise InputError(
+                f"With {len(chosen)} assignments, horizon must be that or more."
+            )
     labels = (
         bandit.arms if bandit else _labels(chosen, policy.traits.arms if arms is None else arms)
     )
@@ -147,7 +153,7 @@ def _rounds(
 
 
 def _columns(
-    rows: Sequence[Mapping[str, Any]], formula: Formula | None
+    rows: Sequence[Mapping[str, Quantity]], formula: Formula | None
 ) -> dict[str, tuple[Quantity, ...]]:
     names = dict.fromkeys(name for row in rows for name in row)
     columns = {name: tuple(_exact_if_known(row.get(name)) for row in rows) for name in names}
@@ -157,7 +163,7 @@ def _columns(
     return {name: x for name, x in columns.items() if any(each is not None for each in x)}
 
 
-def _exact_if_known(value: Any) -> Any:
+def _exact_if_known(value: _Known) -> _Known | Fraction:
     return value.lower if isinstance(value, Enclosure) and not value.width else value
 
 

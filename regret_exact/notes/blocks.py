@@ -22,6 +22,10 @@ class Link:
     relation: str = "="
     reason: str = ""
 
+    @property
+    def tex(self) -> str:
+        return self.relation + " " * self.relation[-1:].isalpha() + self.right
+
 
 @dataclass(frozen=True)
 class Equation:
@@ -33,6 +37,11 @@ class Equation:
     """What follows the last link, such as a unit and a full stop."""
     stacked: bool = False
     """One link a line even if all would fit on one. A reason has the same effect."""
+
+    @property
+    def tex(self) -> str:
+        """In one line."""
+        return self.left + "".join(link.tex for link in self.links) + self.end
 
 
 @dataclass(frozen=True)
@@ -128,6 +137,10 @@ class Section:
     blocks: Sequence[Block]
     words: tuple[tuple[str, str], ...] = ()
     """Words of the prose, each with the one that a notation puts in its place."""
+
+
+class Slide(Section):
+    """As much of a section as one slide holds."""
 
 
 # `composition` resolves the three kinds below, so that no writer meets them.

@@ -11,6 +11,7 @@ from regret_exact.notes.blocks import Section
 from regret_exact.notes.composition import composed, pieces
 from regret_exact.notes.layout import Page
 from regret_exact.notes.markup import plain, reworded
+from regret_exact.notes.slides import slides
 
 FORMATS = ("latex", "markdown", "quarto")
 
@@ -61,6 +62,12 @@ class Document(Section):
         are taken to be defined already."""
         format, page = one_of(format, "format", FORMATS), Page.of(width)
         section = composed(replace(self, title=reworded(self.title, self.words)), page, define)
+        if format != "latex":
+            page = replace(page, least_scale=1)  # Markdown cannot scale.
+        if page.kind == "beamer" and (standalone or not self.is_piece):
+            section = Section("", list(slides(section, page)))
+        elif page.kind == "beamer":
+            page = replace(page, least_scale=0.01)  # It must fit the author's own slide.
         if format == "latex":
             return latex.write(section, page, standalone, self.is_piece)
         return markdown.write(section, page, standalone, format == "quarto")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from regret_exact.notes.blocks import Block, Gloss, Items, Piece
 from regret_exact.problems.notation import Notation, product
@@ -15,7 +16,9 @@ def defined(n: Notation, *terms: str) -> Iterator[Gloss]:
     """These terms, after the rounds if they use them. A problem states its own means."""
     sentences = _sentences(n)
     for term in terms:
-        yield from (Gloss(sentences[x]) for x in ["round"] * (term in _USE_ROUNDS) + [term])
+        if term in _USE_ROUNDS:
+            yield Gloss(sentences["round"])
+        yield Gloss(sentences[term])
 
 
 def in_order(n: Notation, blocks: Collection[Block]) -> list[Gloss]:
@@ -45,6 +48,7 @@ def reward_noise(n: Notation) -> str:
     return f"{n.over_time()}({n.mean_of(n.assignment_at())}-{n.reward_at()})"
 
 
+@lru_cache(maxsize=16)
 def _sentences(n: Notation) -> dict[str, str]:
     arm, now, played = f"arm ${n.arm}$", f"round ${n.round}$", n.assignment_at()
     pseudo = f"{n.pseudo()}={n.over_time()}({n.best_mean}-{n.mean_of(played)})"

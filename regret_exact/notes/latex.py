@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
 
 from regret_exact.notes import layout
 from regret_exact.notes.blocks import (
@@ -19,13 +17,13 @@ from regret_exact.notes.blocks import (
     Proof,
     Proposition,
     Section,
+    Slide,
     Tabular,
 )
 from regret_exact.notes.characters import for_pdflatex
 from regret_exact.notes.layout import Page
 from regret_exact.notes.lines import alignment
 from regret_exact.notes.markup import rewritten, tex_escaped
-from regret_exact.notes.slides import slides
 from regret_exact.notes.widths import prose_width, text_width
 
 LONG_TABLE = 24
@@ -64,11 +62,7 @@ _CITATION = r"Theorem~\ref{{thm:{}}}"
 
 
 def write(section: Section, page: Page, standalone: bool, is_piece: bool) -> str:
-    """On slides a whole document is a run of frames, and a piece goes into the author's frame."""
-    in_frames = page.kind == "beamer" and (standalone or not is_piece)
-    if page.kind == "beamer" and not in_frames:
-        page = replace(page, least_scale=0.01)
-    body = "\n\n".join(_frames(section, page, "")) if in_frames else _block(section, page, 0)
+    body = _block(section, page, 0)
     body = re.sub(r"(?m)^[^%\n].*", lambda line: for_pdflatex(line[0]), body)
     packages = [name for name, pattern in _PACKAGES.items() if re.search(pattern, body)]
     theorems = _THEOREMS * ("amsthm" in packages and page.kind != "beamer")
@@ -104,16 +98,6 @@ def _text(text: str) -> str:
     )
 
 
-def _frames(section: Section, page: Page, title: str) -> Iterator[str]:
-    title = section.title or title
-    for are_sections, blocks in groupby(section.blocks, lambda x: isinstance(x, Section)):
-        for part in blocks if are_sections else slides(blocks, page):
-            if isinstance(part, Section):
-                yield from _frames(part, page, title)
-            elif isinstance(part, list):
-                yield _environment("frame", [_flow(part, page, 0)], f"{{{inline(title)}}}")
-
-
 def _flow(blocks: Iterable[Block], page: Page, depth: int) -> str:
     text = ""
     previous: Block = NEW_PARAGRAPH
@@ -123,7 +107,9 @@ def _flow(blocks: Iterable[Block], page: Page, depth: int) -> str:
             isinstance(x, Section | Proposition) for x in (previous, block)
         )
         if written := _block(block, page, depth):
-            text += ("\n\n" if apart else "\n") * bool(text) + written
+            # Beamer neither indents a paragraph nor leaves space above it.
+            skip = r"\medskip " * (page.kind == "beamer" and previous == NEW_PARAGRAPH)
+            text += (f"\n\n{skip}" if apart else "\n") * bool(text) + written
         previous = block
     return text
 
@@ -156,6 +142,10 @@ def _block(block: Block, page: Page, depth: int) -> str:
             text = _flow(block.blocks, layout.inside(block, page), depth)
             text = re.sub(r"(?=\n\\end\{align\*\}$|\n\\\]$)", r"\\qedhere", text)
             return _environment("proof", [text])
+        case Slide():
+            return _environment(
+                "frame", [_flow(block.blocks, page, 0)], f"{{{inline(block.title)}}}"
+            )
     assert isinstance(block, Section)
     heading = _HEADINGS[min(depth, len(_HEADINGS) - 1)]
     ragged = r"\raggedright " if prose_width(block.title) > page.line / 2 else ""

@@ -24,6 +24,7 @@ from regret_exact.notes.widths import SCRIPT, prose_width, width
 
 COLUMN_GAP = 1.2
 LEADING = 1.25
+PARAGRAPH_GAP = 0.6
 LONG_WORD = 10.0
 """A wider word of text may be broken anywhere, as a last resort."""
 
@@ -77,7 +78,7 @@ def size(block: Block, page: Page) -> tuple[float, float]:
         case Proposition() | Proof():
             return 0, 1.5 + sum(height(part, inside(block, page)) for part in block.blocks)
         case str():
-            return 0, LEADING * math.ceil(prose_width(block) / (page.line - 1))
+            return 0, LEADING * math.ceil(prose_width(block) / (page.line - 1)) or PARAGRAPH_GAP
     return 0, 0
 
 

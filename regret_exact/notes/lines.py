@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from regret_exact.notes.blocks import Aligned, Equation, Equations, Line, Link
+from regret_exact.notes.blocks import Aligned, Equation, Equations, Line
 from regret_exact.notes.markup import as_math
 from regret_exact.notes.widths import RELATIONS, TOKEN, prose_width, width
 
@@ -17,16 +17,16 @@ WORD = re.compile(r"(?:\\.|\$[^$]*\$|\S)+ ?")
 def broken(display: Equation | Equations, room: float) -> Aligned:
     equations = display.equations if isinstance(display, Equations) else [display]
     links = [link for equation in equations for link in equation.links]
-    inline = r"\qquad ".join(map(in_one_line, equations))
+    inline = r"\qquad ".join(equation.tex for equation in equations)
     stacked = any(equation.stacked for equation in equations) or any(x.reason for x in links)
     if not stacked and width(inline) <= room:
         return Aligned([Line(inline, "")])
     # A left side goes on a line of its own if it is long, or leaves no room for what follows.
-    least = max((width(x) for link in links for x in fragments(_linked(link), 0, 3)), default=0.0)
+    least = max((width(x) for link in links for x in fragments(link.tex, 0, 3)), default=0.0)
     margin = max(
         (w for x in equations if (w := width(x.left)) <= min(room / 3, room - least)), default=0.0
     )
-    spare = room - margin - INDENT - max((width(_linked(link)) for link in links), default=0.0)
+    spare = room - margin - INDENT - max((width(link.tex) for link in links), default=0.0)
     beside = all(prose_width(link.reason) <= spare for link in links)
     grouped = len(equations) > 1 and not stacked
     return Aligned(
@@ -44,14 +44,10 @@ def alignment(lines: Sequence[Line], cite: Callable[[str], str], line_end: str =
     return f" {line_end}\n".join(map(written, lines))
 
 
-def in_one_line(equation: Equation) -> str:
-    return equation.left + "".join(map(_linked, equation.links)) + equation.end
-
-
 def _lines(
     equation: Equation, margin: float, room: float, beside: bool, grouped: bool
 ) -> Iterator[Line]:
-    left, sides = equation.left, list(map(_linked, equation.links))
+    left, sides = equation.left, [link.tex for link in equation.links]
     if width(left) > margin or not sides:
         yield from (Line("", x) for x in _cut(left + ("" if sides else equation.end), room))
         left = ""
@@ -67,10 +63,6 @@ def _lines(
             words = WORD.findall(f"({link.reason})")
             for line in _filled(words, list(map(prose_width, words)), room - INDENT):
                 yield Line("", "", line.strip())
-
-
-def _linked(link: Link) -> str:
-    return link.relation + " " * link.relation[-1:].isalpha() + link.right
 
 
 def _cut(math: str, room: float) -> list[str]:

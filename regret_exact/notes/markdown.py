@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from regret_exact.notes import layout
 from regret_exact.notes.blocks import (
@@ -17,6 +17,7 @@ from regret_exact.notes.blocks import (
     Proof,
     Proposition,
     Section,
+    Slide,
     Tabular,
 )
 from regret_exact.notes.lines import alignment
@@ -64,9 +65,7 @@ class _Markdown:
                 return self.line(block)
             case Aligned():
                 # Pandoc's displays cannot run over pages.
-                parts = map(
-                    self.display, layout.display_parts(block, replace(self.page, least_scale=1))
-                )
+                parts = map(self.display, layout.display_parts(block, self.page))
                 return "\n\n".join(f"$$\n{_math(part)}\n$$" for part in parts)
             case Tabular():
                 return self.table(block)
@@ -90,6 +89,11 @@ class _Markdown:
             case Proof():
                 text = self.flow(block.blocks, depth)
                 return f"::: {{.proof}}\n{text}\n:::" if self.quarto else f"**Proof.** {text}"
+            case Slide():
+                # Pandoc and Quarto start a slide at each heading of this level, even an empty one.
+                return (
+                    f"## {self.inline(block.title)}".strip() + f"\n\n{self.flow(block.blocks, 3)}"
+                )
         assert isinstance(block, Section)
         heading = [f"{'#' * min(depth, 6)} {self.inline(block.title)}"] if block.title else []
         return "\n\n".join(filter(None, [*heading, self.flow(block.blocks, depth + len(heading))]))

@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias, get_args
 from unicodedata import normalize
 
 Kind: TypeAlias = Literal["text", "math", "code", "bold", "emphasis", "citation"]
+_KINDS: dict[str | None, Kind] = {kind: kind for kind in get_args(Kind)}
 
 _SPAN = re.compile(
     r"\$(?P<math>[^$]+)\$"
@@ -111,7 +112,7 @@ def tex_escaped(text: str) -> str:
 def spans(prose: str) -> Iterator[tuple[Kind, str]]:
     """The pieces of some prose. Bold and emphasis hold prose again; text and code are plain."""
     for match in _SPAN.finditer(prose):
-        kind: Kind = match.lastgroup  # type: ignore[assignment]
+        kind = _KINDS[match.lastgroup]
         plain = kind in ("text", "code")
         yield kind, re.sub(r"\\(.)", r"\1", match[kind]) if plain else match[kind]
 
@@ -132,7 +133,7 @@ def as_math(prose: str, cite: Callable[[str], str]) -> str:
 
 def plain(prose: str) -> str:
     """Prose without its marks."""
-    return rewritten(prose, dict.fromkeys(get_args(Kind), str))
+    return rewritten(prose, dict.fromkeys(_KINDS.values(), str))
 
 
 def listed(items: Sequence[str], last: str = "and", comma: str = ",") -> str:

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import decimal
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.formatting import decimal_places, decimal_text, fixed_text, rounded
 from regret_exact.exact.gate import one_of, whole
-from regret_exact.exact.numbers import Value, Written, is_symbolic
+from regret_exact.exact.numbers import Number, Value, Written, is_symbolic, symbols_in, tidy
+from regret_exact.formulas.tex import tex
+from regret_exact.formulas.tree import Name
 from regret_exact.model.beta import Beta
-from regret_exact.notes.arithmetic import Typeset, bracketed, marked, relation
-from regret_exact.notes.characters import GREEK
-from regret_exact.notes.markup import math_text
-from regret_exact.problems.notation import product, subscripted
+from regret_exact.notes.arithmetic import Typeset, bracketed
+from regret_exact.problems.notation import product
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 SHORT_DECIMAL = 10
 """The most places in a computed decimal, unless the inputs are longer."""
@@ -47,7 +50,7 @@ class Printer:
     typed_fractions: bool = False
     letters: tuple[str, ...] = ()
     """The names of the symbols, in the order in which the author introduced them."""
-    names: Mapping[Any, str] = field(default_factory=dict)
+    names: Mapping[Number, str] = field(default_factory=dict)
     """Subexpressions that have a symbol of their own."""
 
     def __post_init__(self) -> None:
@@ -56,11 +59,11 @@ class Printer:
             digits=whole(self.digits, "digits", 1, MAX_DIGITS),
         )
 
-    def following(self, means: Iterable[Any], others: Iterable[Any] = ()) -> Printer:
+    def following(self, means: Iterable[object], others: Iterable[object] = ()) -> Printer:
         """This printer, set to the way in which the means and other inputs were typed."""
         means = list(means)
         inputs = [*means, *others]
-        symbolic = [x for x in inputs if is_symbolic(x)]
+        letters = tuple(dict.fromkeys(name for x in inputs for name in symbols_in(x)))
         # The first input that is not a whole number sets the style. Algebra prefers fractions.
         broken = (x for x in inputs if isinstance(x, Fraction) and x.denominator > 1)
         first = next(broken, None)
@@ -68,25 +71,23 @@ class Printer:
             self,
             places=min(min(typed_places(means), default=0), SHORT_DECIMAL),
             typed_places=max(typed_places(inputs), default=0),
-            typed_fractions=bool(symbolic) if first is None else not typed_places([first]),
-            letters=tuple(
-                dict.fromkeys(name for x in symbolic for name in sorted(map(str, x.free_symbols)))
-            ),
+            typed_fractions=bool(letters) if first is None else not typed_places([first]),
+            letters=letters,
         )
 
     @property
     def symbols(self) -> list[str]:
         """The TeX of the author's letters."""
-        return list(map(_symbol, self.letters))
+        return [tex(Name(letter)) for letter in self.letters]
 
     def given(self, value: Value | int) -> Typeset:
         """An input, as it was typed."""
         if not isinstance(value, Written) or len(value.text) > LONGEST:
             return self.count(value)
         if value.places is not None and self.numbers != "fractions":
-            return Typeset(self._point(value.text), value)
+            return Typeset(self.decimal_tex(value.text), value)
         if value.places is None and self.numbers != "decimals":
-            return Typeset(_fraction_tex(*value.text.split("/")), value)
+            return Typeset(fraction_tex(value.text), value)
         return self.count(value)
 
     def number(self, value: Value | int, extra_places: int = 0) -> Typeset:
@@ -102,57 +103,54 @@ class Printer:
         term = self.number(value, extra_places)
         if not isinstance(value, Fraction) or self.numbers == "decimals":
             return [term]
-        if term.value != value:
+        if not term.is_exact:
             return [_fraction(value), term] if _fits(value, LONGEST // 2) else [term]
         if self.numbers == "auto" and decimal_places(value) is None:
             return [term, self._rounded(value)]
         return [term]
 
-    def marked(self, value: Value | int, padded: bool = True) -> str:
-        """Prose for a value that stands alone, with a sign if it is rounded."""
-        return marked(value, self.number(value) if padded else self.count(value))
-
-    def about(self, value: Value | int, padded: bool = False) -> str:
-        """A value in a sentence."""
-        term = self.number(value) if padded else self.count(value)
-        return "about " * (relation(value, term.value) != "=") + f"${term.tex}$"
-
     def beta(self, law: Beta) -> str:
         parameters = (self.count(x).tex for x in (law.alpha, law.beta))
         return rf"\mathrm{{Beta}}({self.separator.join(parameters)})"
 
-    def fixed(self, value: Fraction | Enclosure, places: int) -> Typeset:
-        """For a column of a table: so many places, where the value's enclosure supports them."""
+    def fixed(self, value: Value, places: int) -> Typeset:
+        """So many places, where the value's enclosure supports them."""
         texts = {fixed_text(end, places) for end in _ends(value)}
         if len(texts) > 1 or len(text := texts.pop()) > LONGEST:
             return self.number(value)
-        if _ends(value) == (Fraction(text),) * 2:
-            return Typeset(self._point(text), Fraction(text))
         finer = partial(self.fixed, value, places + 1) if len(text) < LONGEST - 1 else None
-        return Typeset(self._point(text), Fraction(text), False, Fraction(1, 2 * 10**places), finer)
+        return self._decimal(text, value, places, finer)
 
     def interval(self, value: Enclosure) -> str:
         """An enclosure, rounded outwards."""
         digits = max(self.digits, ENCLOSURE_DIGITS)
         ends = (
-            self._scientific(decimal_text(end, digits, rounding))
+            self.decimal_tex(decimal_text(end, digits, rounding))
             for end, rounding in zip(_ends(value), (decimal.ROUND_FLOOR, decimal.ROUND_CEILING))
         )
         return f"[{self.separator.join(ends)}]"
+
+    def decimal_tex(self, text: str) -> str:
+        """Of a decimal such as 0.60 or 1.5e-8."""
+        mantissa, _, exponent = text.replace(".", "{,}" if self.decimal_comma else ".").partition(
+            "e"
+        )
+        return mantissa + (rf"\times10^{{{int(exponent)}}}" if exponent else "")
 
     @property
     def separator(self) -> str:
         return ";" if self.decimal_comma else ","
 
-    def _term(self, value: Any, places: int) -> Typeset:
+    def _term(self, value: Value | int, places: int) -> Typeset:
         if isinstance(value, Enclosure):
             if value.width:
                 return self._within(value)
             value = value.lower
         if is_symbolic(value):
             return self._expression(value)
-        value = Fraction(value)
-        if value == 0 or abs(value) >= 10**LONGEST:
+        if (value := Fraction(value)) == 0:
+            return Typeset("0", value)
+        if abs(value) >= 10**LONGEST:
             return self._rounded(value)
         wanted = self.numbers == "fractions" or (self.numbers == "auto" and self.typed_fractions)
         if wanted and _fits(value, LONGEST if self.numbers == "fractions" else 2 * SHORT_FRACTION):
@@ -161,7 +159,7 @@ class Printer:
         if needed is not None and needed <= max(self.longest_exact, 2 * self.typed_places):
             text = fixed_text(value, max(needed, places))
             if len(text) <= LONGEST:
-                return Typeset(self._point(text), value)
+                return Typeset(self.decimal_tex(text), value)
         if self.numbers != "decimals" and _fits(value, SHORT_FRACTION):
             return _fraction(value)
         return self._rounded(value)
@@ -169,7 +167,7 @@ class Printer:
     def _within(self, value: Enclosure) -> Typeset:
         """The most digits on which both ends agree."""
         if 0 in value:
-            return Typeset("0", Fraction(0), slack=max(map(abs, _ends(value))))
+            return Typeset("0", Fraction(0), False, value, max(map(abs, _ends(value))))
         agreed = (n for n in range(self.digits, 0, -1) if _agree(value, n))
         return self._rounded(value, next(agreed, 1))
 
@@ -179,65 +177,65 @@ class Printer:
         if digits < (before := len(str(int(min(abs(number), 10**LONGEST))))) <= ENCLOSURE_DIGITS:
             digits = before
         text = decimal_text(number, digits)
-        shown = decimal.Decimal(text)
-        if _ends(value) == (Fraction(shown),) * 2:
-            return Typeset(self._scientific(text), Fraction(shown))
         mantissa, e, exponent = text.partition("e")
-        if "." in mantissa:
+        if "." in mantissa and _ends(value) != (Fraction(decimal.Decimal(text)),) * 2:
             # The trailing zeros of a rounded number are significant.
             mantissa += "0" * (digits - len(mantissa.replace(".", "").lstrip("-0")))
         more = next((n for n in range(digits + 1, LONGEST) if _agree(value, n)), None)
-        slack = Fraction(10) ** (shown.adjusted() - digits + 1) / 2
         finer = None if more is None else partial(self._rounded, value, more)
+        places = digits - 1 - decimal.Decimal(text).adjusted()
+        return self._decimal(mantissa + e + exponent, value, places, finer)
+
+    def _decimal(
+        self, text: str, value: Value, places: int, finer: Callable[[], Typeset] | None
+    ) -> Typeset:
+        shown = Fraction(decimal.Decimal(text))
+        if _ends(value) == (shown, shown):
+            return Typeset(self.decimal_tex(text), shown)
         return Typeset(
-            self._scientific(mantissa + e + exponent), Fraction(shown), False, slack, finer
+            self.decimal_tex(text), shown, False, value, Fraction(10) ** -places / 2, finer
         )
 
-    def _scientific(self, text: str) -> str:
-        mantissa, _, exponent = text.partition("e")
-        return self._point(mantissa) + (rf"\times10^{{{int(exponent)}}}" if exponent else "")
-
-    def _point(self, text: str) -> str:
-        return text.replace(".", "{,}") if self.decimal_comma else text
-
-    def _expression(self, node: Any) -> Typeset:
+    def _expression(self, node: Expr) -> Typeset:
         """Each node keeps its value unless a coefficient had to be rounded."""
         if node in self.names:
             return Typeset(self.names[node], node)
-        if node.is_Rational:
+        if isinstance(value := tidy(node) if node.is_Rational else node, Fraction):
             # Rounding a coefficient can lose everything to cancellation, so it is the last resort.
-            value = Fraction(int(node.p), int(node.q))
             term = self.count(value)
-            return _fraction(value) if term.value != value and _fits(value, LONGEST) else term
+            return _fraction(value) if not term.is_exact and _fits(value, LONGEST) else term
         if node.is_Symbol:
-            return Typeset(_symbol(node.name), node)
+            return Typeset(tex(Name(str(node))), node)
         if len(node.args) > MAX_TERMS:
             raise TooLarge(
                 f"A formula would have {len(node.args):,} terms, and a derivation prints at most "
                 f"{MAX_TERMS:,}. Lower the horizon, or give numbers for some symbols."
             )
-        arguments = _in_reading_order(node, self.letters)
-        parts = list(map(self._expression, arguments))
-        exact = all(part.value == argument for part, argument in zip(parts, arguments))
-        value = node if exact else node.func(*(part.value for part in parts))
+        parts = [self._expression(x) for x in _in_reading_order(node, self.letters)]
+        first, *rest = parts
         if node.is_Add:
-            return Typeset("+".join(part.tex for part in parts).replace("+-", "-"), value, True)
-        if node.is_Pow:
-            base = parts[0].operand if "^" not in parts[0].tex else bracketed(parts[0].tex)
-            return Typeset(f"{base}^{{{parts[1].tex}}}", value)
-        if node.is_Mul:
-            lead = "-" if parts[0].tex == "-1" else parts[0].tex
-            factors = [parts[0].operand if parts[0].is_sum else lead]
-            return Typeset(product(*factors, *(part.operand for part in parts[1:])), value)
-        return Typeset(r"\max" + bracketed(self.separator.join(part.tex for part in parts)), value)
+            text = "+".join(part.tex for part in parts).replace("+-", "-")
+        elif node.is_Pow:
+            text = (
+                bracketed(first.tex) if "^" in first.tex else first.operand
+            ) + f"^{{{rest[0].tex}}}"
+        elif node.is_Mul:
+            lead = first.operand if first.is_sum else "-" if first.tex == "-1" else first.tex
+            text = product(lead, *(part.operand for part in rest))
+        else:
+            text = r"\max" + bracketed(self.separator.join(part.tex for part in parts))
+        if all(part.is_exact for part in parts):
+            return Typeset(text, node, node.is_Add)
+        return Typeset(text, node.func(*(part.value for part in parts)), node.is_Add, node)
 
 
-def typed_places(values: Iterable[Any]) -> list[int]:
+def typed_places(values: Iterable[object]) -> list[int]:
     return [x.places for x in values if isinstance(x, Written) and x.places is not None]
 
 
-def _ends(value: Fraction | Enclosure) -> tuple[Fraction, Fraction]:
-    return (value.lower, value.upper) if isinstance(value, Enclosure) else (value, value)
+def _ends(value: Value) -> tuple[Fraction, Fraction]:
+    bounds = Enclosure.of(value)
+    return bounds.lower, bounds.upper
 
 
 def _agree(value: Fraction | Enclosure, digits: int) -> bool:
@@ -249,51 +247,30 @@ def _fits(value: Fraction, digits: int) -> bool:
 
 
 def _fraction(value: Fraction) -> Typeset:
-    return Typeset(_fraction_tex(str(value.numerator), str(value.denominator)), value)
+    return Typeset(fraction_tex(str(value)), value)
 
 
-def _fraction_tex(numerator: str, denominator: str) -> str:
-    if denominator == "1":
-        return numerator
-    return "-" * numerator.startswith("-") + rf"\frac{{{numerator.lstrip('-')}}}{{{denominator}}}"
+def fraction_tex(text: str) -> str:
+    return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text.removesuffix("/1"))
 
 
-def _in_reading_order(node: Any, letters: tuple[str, ...]) -> list[Any]:
+def _in_reading_order(node: Expr, letters: tuple[str, ...]) -> list[Expr]:
     """Sums go up in degree and, when short, do not open with a minus: 1 - p, and p - d."""
 
-    def rank(base: Any) -> tuple[int, int, str]:
+    def rank(factor: Expr) -> tuple[int, int, str]:
+        base = factor.as_base_exp()[0] if factor.is_Pow else factor
         if base.is_Symbol:
-            return 2, letters.index(base.name) if base.name in letters else len(letters), base.name
+            return 2, (*letters, str(base)).index(str(base)), str(base)
         return (0, 0, "") if base.is_Rational else (3, 0, str(base)) if base.is_Add else (1, 0, "")
 
-    def degree_and_powers(term: Any) -> tuple[Any, ...]:
-        factors = (factor.as_base_exp() for factor in term.as_coeff_mul()[1])
-        powers = sorted((rank(base), -int(power)) for base, power in factors)
+    def degree_and_powers(term: Expr) -> tuple[int, list[tuple[tuple[int, int, str], int]]]:
+        powers = sorted((rank(x), -int(x.as_base_exp()[1])) for x in term.as_coeff_mul()[1])
         return -sum(power for _, power in powers), powers
 
-    if node.is_Pow:
-        return list(node.args)
+    parts = [x for x in node.args if is_symbolic(x)]
     if not node.is_Add:
-        return sorted(node.args, key=lambda x: rank(x.base if x.is_Pow else x))
-    terms = sorted(node.args, key=degree_and_powers)
-    if len(terms) <= 3 and terms[0].as_coeff_mul()[0] < 0:
-        terms.sort(key=lambda term: bool(term.as_coeff_mul()[0] < 0))
-    return terms
-
-
-def _symbol(name: str) -> str:
-    """p1 and p_1 are p with a subscript, and mu and μ are the Greek letter."""
-    match = re.fullmatch(r"([^\W\d_]+)(?:_(\w+)|(\d+))?", name)
-    if match is None:
-        return math_text(name)
-    stem, index = match[1], match[2] or match[3]
-    return subscripted(_word(stem), _word(index)) if index else _word(stem)
-
-
-def _word(word: str) -> str:
-    word = GREEK.get(word, word)
-    if word in (*GREEK.values(), "epsilon", "phi"):
-        return "\\" + word
-    if word.isascii() and (len(word) == 1 or word.isdigit()):
-        return word
-    return rf"\mathit{{{word}}}" if word.isascii() and word.isalpha() else math_text(word)
+        return parts if node.is_Pow else sorted(parts, key=rank)
+    parts.sort(key=degree_and_powers)
+    if len(parts) <= 3 and parts[0].as_coeff_mul()[0] < 0:
+        parts.sort(key=lambda term: bool(term.as_coeff_mul()[0] < 0))
+    return parts

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeGuard
 
 from regret_exact.engine.trace import Quantity, Trace, TracedRound
 from regret_exact.exact.enclosure import Enclosure
-from regret_exact.exact.formatting import decimal_places, fixed_text
+from regret_exact.exact.formatting import decimal_places, exact_text, fixed_text
+from regret_exact.exact.numbers import Value
 from regret_exact.formulas.tree import Call, Formula, Name, label, rewrite
 from regret_exact.notes.markup import listed
 
@@ -17,18 +20,57 @@ MAX_PLACES = 12
 FEW_LISTED = 12
 
 
-def columns(trace: Trace) -> dict[str, list[tuple[Quantity, ...]]]:
-    """By name, each round's value for each arm, less a score that only repeats the estimate."""
+@dataclass(frozen=True)
+class Column:
+    """One quantity, by round and arm. It is exact, or else rounded throughout."""
+
+    name: str
+    values: Sequence[Sequence[Quantity]]
+    places: int
+    numbers: str = "auto"
+    """As for a `Printer`."""
+
+    @cached_property
+    def in_fractions(self) -> bool:
+        """If one of its numbers needs a fraction, all are such, so that they can be compared."""
+        fractions = (x for row in self.values for x in row if isinstance(x, Fraction))
+        return self.numbers == "fractions" or None in map(decimal_places, fractions)
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether all its numbers are short decimals or small fractions."""
+        return not (self.in_fractions and self.numbers == "decimals") and all(
+            isinstance(x, Fraction) and (x.denominator < 100 or 10**4 % x.denominator == 0)
+            for row in self.values
+            for x in filter(is_number, row)
+        )
+
+    def text(self, value: Quantity) -> str:
+        if not is_number(value):
+            return "" if value is None else repr(value)
+        number = Enclosure.of(value).midpoint
+        if not self.is_exact:
+            return fixed_text(number, self.places)
+        return (
+            exact_text(number)
+            if self.in_fractions
+            else fixed_text(number, decimal_places(number) or 0)
+        )
+
+
+def columns(trace: Trace, places: int, numbers: str = "auto") -> list[Column]:
+    """The chances come last. A score that only repeats the estimate is left out."""
     blank = (None,) * len(trace.arms)
     names = dict.fromkeys(name for each in reversed(trace.rounds) for name in each.quantities)
     found = {name: [x.quantities.get(name, blank) for x in trace.rounds] for name in names}
     both = zip(found.get("score", ()), found.get("estimate", ()))
     if "estimate" in found and all(score in (blank, estimate) for score, estimate in both):
         found.pop("score", None)
-    return found | {"chance": [each.probabilities for each in trace.rounds]}
+    found["chance"] = [each.probabilities for each in trace.rounds]
+    return [Column(name, values, places, numbers) for name, values in found.items()]
 
 
-def places(trace: Trace) -> int:
+def places(trace: Trace, digits: int) -> int:
     """Enough to tell each round's largest score from the others."""
     rounds = ([Enclosure.of(x) for x in each.scores or () if is_number(x)] for each in trace.rounds)
     pairs = [
@@ -38,31 +80,14 @@ def places(trace: Trace) -> int:
         for score in scores
         if not top.overlaps(score)
     ]
-    return next(
-        n
-        for n in range(PLACES, MAX_PLACES + 1)
-        if n == MAX_PLACES
-        or all(fixed_text(a.midpoint, n) != fixed_text(b.midpoint, n) for a, b in pairs)
-    )
+    for n in range(min(PLACES, digits - 1), MAX_PLACES):
+        if all(fixed_text(a.midpoint, n) != fixed_text(b.midpoint, n) for a, b in pairs):
+            return n
+    return MAX_PLACES
 
 
 def is_number(value: object) -> TypeGuard[Fraction | Enclosure]:
     return isinstance(value, Fraction | Enclosure)
-
-
-def is_exact(column: Iterable[Iterable[Quantity]]) -> bool:
-    """Whether a table can give all its numbers exactly: as short decimals or small fractions."""
-    return all(
-        isinstance(x, Fraction) and (x.denominator < 100 or 10 ** (PLACES + 1) % x.denominator == 0)
-        for row in column
-        for x in row
-        if is_number(x)
-    )
-
-
-def needs_fractions(column: Iterable[Iterable[Quantity]]) -> bool:
-    """If one of its exact numbers does, all are fractions, so that they can be compared."""
-    return any(isinstance(x, Fraction) and decimal_places(x) is None for row in column for x in row)
 
 
 def plural(name: str) -> str:
@@ -101,7 +126,8 @@ def with_values(trace: Trace, each: TracedRound, arm: int) -> tuple[Formula, dic
 def remarks(trace: Trace, name: Callable[[int], str]) -> Iterator[str]:
     """Which rounds explored, and which choices the policy cannot make."""
     if explored := [str(x.counts.round) for x in trace.played if x.explored]:
-        yield f"{_rounds(explored)} must have explored: another arm had a larger estimate."
+        rounds = f"Round{'s' * (len(explored) > 1)} {listed(explored)}"
+        yield f"{rounds} must have explored: another arm had a larger estimate."
     impossible = [x for x in trace.played if x.is_impossible]
     for each in impossible[:FEW_LISTED]:
         allowed = listed(list(map(name, each.possible_arms)), "or")
@@ -113,7 +139,9 @@ def remarks(trace: Trace, name: Callable[[int], str]) -> Iterator[str]:
         yield f"In all, {len(impossible)} of the choices are impossible."
 
 
-def next_choice(trace: Trace, name: Callable[[int], str], number: Callable[..., str]) -> list[str]:
+def next_choice(
+    trace: Trace, name: Callable[[int], str], number: Callable[[Value], str]
+) -> list[str]:
     if (coming := trace.rounds[-1]).arm is not None:
         return []
     arms = [f"arm {name(arm)}" for arm in coming.possible_arms]
@@ -121,7 +149,3 @@ def next_choice(trace: Trace, name: Callable[[int], str], number: Callable[..., 
         chances = (number(coming.probabilities[arm]) for arm in coming.possible_arms)
         arms = [f"{arm} with probability {chance}" for arm, chance in zip(arms, chances)]
     return [f"Round {coming.counts.round} assigns {listed(arms)}."]
-
-
-def _rounds(numbers: Sequence[str]) -> str:
-    return f"Round{'s' * (len(numbers) > 1)} {listed(numbers)}"

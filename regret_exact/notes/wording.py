@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
+from regret_exact.exact.numbers import Value
 from regret_exact.model.bandit import arm_labels
+from regret_exact.notes import glossary
+from regret_exact.notes.blocks import Gloss
 from regret_exact.notes.markup import listed, literal, math_text
 from regret_exact.notes.printer import Printer
 from regret_exact.notes.widths import text_width
@@ -32,6 +36,9 @@ class Wording:
     def indices(self) -> range:
         return range(len(self.labels))
 
+    def defined(self, *terms: str) -> Iterator[Gloss]:
+        return glossary.defined(self.notation, *terms)
+
     def numbering(self) -> list[str]:
         """The sentence that keeps names too long for a subscript, if there are any."""
         if not has_long_names(self.given_labels):
@@ -54,16 +61,25 @@ class Wording:
         label = self.labels[arm]
         return label if re.fullmatch("[A-Za-z]|[0-9]+", label) else math_text(label)
 
-    def numbers(self, items: Sequence[str], last: str = "and") -> str:
+    def numbers(self, items: Iterable[object], last: str = "and") -> str:
         """A list of numbers in prose."""
-        return listed(items, last, self.printer.separator)
+        return listed(list(map(str, items)), last, self.printer.separator)
+
+    def series(self, values: Iterable[Value]) -> str:
+        """Inputs one after another, such as the rewards of a path."""
+        return f"{self.printer.separator} ".join(str(self.printer.given(x)) for x in values)
+
+    def path(self, steps: Iterable[tuple[int, Fraction]]) -> str:
+        comma, given = self.printer.separator, self.printer.given
+        return " ".join(f"$({self.index(arm)}{comma}{given(y).tex})$" for arm, y in steps)
 
 
-def notation_for(
-    name: str, symbols: Mapping[str, str] | None, labels: tuple[str, ...], printer: Printer
-) -> Notation:
-    """A notation that shares no symbol with these arms or with the printer's letters."""
-    return Notation.of(name, symbols, printed_labels(labels, Notation.of(name)), printer.symbols)
+def wording(
+    labels: tuple[str, ...], notation: str, symbols: Mapping[str, str] | None, printer: Printer
+) -> Wording:
+    """Its notation shares no symbol with these arms or with the printer's letters."""
+    printed = printed_labels(labels, Notation.of(notation))
+    return Wording(labels, Notation.of(notation, symbols, printed, printer.symbols), printer)
 
 
 def printed_labels(labels: tuple[str, ...], notation: Notation) -> tuple[str, ...]:

@@ -199,7 +199,7 @@ def _line(line: object, number: int) -> Term:
 
 
 def _reasons(by: object, number: int) -> list[str | Chain]:
-    cited = by if isinstance(by, list | tuple) else [by]
+    cited = list(by) if isinstance(by, list | tuple) else [by]
     for reason in cited:
         if not isinstance(reason, Chain) and reason not in ("algebra", *RULES):
             advice = suggestion(str(reason), RULES)

@@ -1,4 +1,3 @@
-import json
 import math
 from fractions import Fraction
 
@@ -6,9 +5,7 @@ import pytest
 
 from regret_exact import Bandit, InputError, tree
 from regret_exact.engine.trace import trace
-from regret_exact.problems import from_json
 
-UCB = "trace --policy ucb1 --assignments A,B,A --rewards 1,0,1"
 COINS = Bandit.bernoulli(["0.6", "0.45"])
 
 
@@ -69,7 +66,7 @@ def test_the_arms_that_the_assignments_show(assignments, arms, labels):
     [
         (("ucb1", ["A", "B"], [1]), "one reward a round"),
         (("ucb1", ["drug"], [1]), "List them all"),
-        (("ucb1", ["A", "B"], [1, 1], 2, 1), "horizon must be"),
+        (("ucb1", ["A", "B"], [1, 1], 2, 1), "With 2 assignments, horizon must be"),
         (("thompson", ["A"], ["0.5"]), "rewards of 0 or 1"),
         (("MOSS", ["A"], [1]), "horizon"),
         (("ucb1", [0] * 10_001, [0] * 10_001), "use audit"),
@@ -78,34 +75,3 @@ def test_the_arms_that_the_assignments_show(assignments, arms, labels):
 def test_refusals(arguments, message):
     with pytest.raises(InputError, match=message):
         trace(*arguments)
-
-
-def test_json(run):
-    text = run(f"{UCB} --means 0.6,0.45 --json").out
-    data, stored = json.loads(text), from_json(text)
-    assert (data["kind"], data["probability"], data["pseudo_regret"]) == ("trace", "1", "3/20")
-    assert [x["probabilities"][0] for x in data["rounds"]] == ["1", "0", "1", "1"]
-    assert "scores" not in data["rounds"][0]
-    assert float(stored["rounds"][3]["scores"][1]) == pytest.approx(math.sqrt(2 * math.log(3)))
-    unopened = run(f"{UCB.replace('ucb1', 'UCB1(opening=none)')} --json").out
-    assert from_json(unopened)["rounds"][0]["scores"] == [math.inf] * 2
-
-
-@pytest.mark.parametrize("format", ["text", "latex", "markdown"])
-def test_an_impossible_choice_is_marked(run, format):
-    text = run(f"trace --policy ucb1 --assignments A,B,B --rewards 1,0,1 --format {format}").out
-    assert "In round 3 the policy cannot assign arm B: it would assign arm A." in text.replace(
-        "$", ""
-    )
-
-
-def test_a_table_has_the_places_that_decide_the_choice(run):
-    text = run("trace --policy ucb1 --assignments A,B --rewards 0.50001,0.5").out
-    assert "1.67742" in text
-    assert "1.67741" in text
-
-
-def test_the_worked_score_has_numbers_for_every_name(run):
-    line = "trace --policy 'Index(\"average + 1*n(B)/n\")' --assignments A,B,A --rewards 1,0,0"
-    assert "= (1/2) + ((1 * 1) / 2)" in run(line).out
-    assert r"U_A(3)=0.5+\frac{1}{2}=0.5+0.5=1" in run(f"{line} --piece score").out

@@ -51,7 +51,7 @@ def test_computed_values(means, options, value, tex):
         ("1 - p", "1-p"),
         ("mu_1 - 2*delta", r"\mu_1-2\delta"),
         ("θ*x12^10", r"x_{12}^{10}\theta"),
-        ("rate_of_cure", r"\mathit{rate}_{\text{of\_cure}}"),
+        ("rate_of_cure", r"\mathit{rate\_of\_cure}"),
     ],
 )
 def test_inputs(typed, tex):

@@ -165,6 +165,16 @@ def test_pandoc(name, tmp_path):
     assert not katex_faults(text)
 
 
+def test_slides_through_pandoc(tmp_path):
+    parts = [*COLLECTIONS["examples"](), general_theorems(), exercises(solutions=True)]
+    text = Document("", parts).markdown(width="beamer")
+    command = ["pandoc", "-s", "-t", "beamer", "-o", "main.tex"]
+    assert not converter_faults(command, "notes.md", text, tmp_path)
+    source = (tmp_path / "main.tex").read_text(encoding="utf-8")
+    assert source.count(r"\begin{frame}") == len(re.findall("(?m)^##", text))
+    assert not latex_faults(source, tmp_path)
+
+
 def test_quarto(tmp_path):
     parts = [general_theorems(), *COLLECTIONS["examples"](), *awkward()]
     text = Document("", parts).render("quarto") + "\nIt is {{< var loss >}}!"

@@ -3,23 +3,20 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.document_options import Digits, LayoutOptions, PageOptions, read_pairs
-from regret_exact.cli.options import EngineOptions, ProblemOptions, expanded, grouped
+from regret_exact.cli.document_options import LayoutOptions, PageOptions
+from regret_exact.cli.options import EngineOptions, Examples, ProblemOptions, expanded, read_pairs
 from regret_exact.cli.output import emit
+from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.exact.errors import InputError
 from regret_exact.notes import Document, derive, macros
-from regret_exact.notes.printer import Printer
 from regret_exact.problems import example_files
 from regret_exact.problems.reader import about
 
 PURPOSE = Purpose.WRITE
 
 
-@grouped
 def command(
     options: ProblemOptions,
     engine: EngineOptions,
@@ -27,19 +24,16 @@ def command(
     page: PageOptions,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="Problem files. Options override their keys."),
+        Argument(metavar="[FILE...]", help="Problem files. Options override their keys."),
     ] = None,
-    examples: Annotated[
-        bool, typer.Option("--examples", help="Derive the worked examples in the package.")
-    ] = False,
+    examples: Examples = False,
     macro: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="NAME=FORMULA",
             help="Write only values: as LaTeX macros, or as Quarto's _variables.yml.",
         ),
     ] = None,
-    digits: Digits = Printer.digits,
 ) -> None:
     """Write a worked derivation for course notes.
 
@@ -47,20 +41,16 @@ def command(
     """
     format = page.read_format()
     sources: list[Path | None] = [*expanded(files or []), *(example_files() if examples else ())]
-    settings, limits = {**layout.read(), "digits": digits}, engine.read()
+    settings, limits = layout.read(), engine.read()
     if macro and (sources[1:] or page.piece or page.standalone):
         raise InputError("--macro takes one problem, and neither --piece nor --standalone.")
     with limits["budget"].enforced(interrupt=True), progress_bar() as progress:
         limits["progress"] = progress
         if macro:
-            problem, formulas = (
-                options.read_problem(*sources),
-                read_pairs(macro, "--macro", "FORMULA"),
-            )
-            numbers = layout.numbers.replace("auto", "decimals")
-            text = macros(
-                problem, formulas, format, numbers, layout.decimal_comma, digits, **limits
-            )
+            problem = options.read_problem(*sources)
+            formulas = read_pairs(macro, "--macro", "Regret=E(pseudo_regret)")
+            form = layout.numbers.replace("auto", "decimals"), layout.decimal_comma, layout.digits
+            text = macros(problem, formulas, format, *form, **limits)
         else:
             documents = []
             for file in sources or [None]:

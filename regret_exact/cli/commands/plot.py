@@ -1,15 +1,15 @@
 """`regret-exact plot`."""
 
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.document_options import NotationName, Symbols, Width, read_symbols
-from regret_exact.cli.options import EngineOptions, File, ProblemOptions, grouped
+from regret_exact.cli.options import EngineOptions, File, ProblemOptions
 from regret_exact.cli.output import replacing
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
+from regret_exact.cli.results import Values
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import one_of
 from regret_exact.problems.lists import items
@@ -20,35 +20,30 @@ PURPOSE = Purpose.WRITE
 KINDS = ("laws", "contributions", "time", "mean", "map")
 
 
-@grouped
 def command(
     options: ProblemOptions,
     engine: EngineOptions,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .pdf file.")],
+    output: Annotated[Path, Option("--output", "-o", help="A .png, .svg or .pdf file.")],
     file: File = None,
     kind: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="|".join(KINDS),
             help="By default laws for a policy, time for several, contributions for given counts.",
         ),
     ] = None,
     vary: Annotated[
         str | None,
-        typer.Option(metavar="ARMS", help="The arm whose mean varies or, for a map, two: A,B."),
+        Option(metavar="ARMS", help="The arm whose mean varies or, for a map, two: A,B."),
     ] = None,
-    value: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="[LABEL:]FORMULA",
-            help="Draw this against the horizon or the means; may be repeated, as for a bound.",
-        ),
-    ] = None,
+    value: Values = None,
     notation: NotationName = None,
     symbol: Symbols = None,
     width: Width = "article",
 ) -> None:
     """A figure: the two laws, the arms' contributions, or any value against time or the means.
+
+    Each --value is a curve, so a bound can be drawn beside what it bounds.
 
     Examples:
 
@@ -58,9 +53,7 @@ def command(
     """
     problem = options.read_problem(file)
     problems, varied = singles(problem), items(vary, "arms") or []
-    policies = {
-        x.name or repr(x.policy): x.policy for x in problems if isinstance(x, PolicyProblem)
-    }
+    policies = {x.name or repr(x.policy): x for x in problems if isinstance(x, PolicyProblem)}
     default = "contributions" if not policies else "time" if len(policies) > 1 or value else "laws"
     kind = one_of(kind or ("map" if varied[1:] else "mean" if varied else default), "kind", KINDS)
     first = problems[0]
@@ -74,32 +67,31 @@ def command(
         raise InputError("--value goes with --kind time, mean or map.")
     try:
         from regret_exact.notes import plots
-        from regret_exact.notes.plots.style import file_format
+        from regret_exact.notes.plots.style import LookOptions, file_format
         from regret_exact.notes.plots.values import REGRET
     except ModuleNotFoundError as error:
         raise InputError(str(error)) from None
     file_format(output)
 
-    look: dict[str, Any] = {"title": problem.title, "unit": problem.unit, "width": width}
-    look |= {"notation": notation, "symbols": read_symbols(symbol)}
+    look = LookOptions(title=problem.title, unit=problem.unit, notation=notation, width=width)
+    look["symbols"] = read_symbols(symbol, notation)
     with progress_bar() as progress:
         limits = {**engine.read(), "progress": progress}
         if isinstance(first, PolicyProblem) and (value or kind in ("mean", "map")):
-            subject = first.bandit, policies, first.horizon
-            values, look = value or REGRET, look | limits
+            chosen = {name: x.policy for name, x in policies.items()}
+            subject, values = (first.bandit, chosen, first.horizon), value or REGRET
             if kind == "time":
-                figure = plots.plot_against_horizon(*subject, values, **look)
+                figure = plots.plot_against_horizon(*subject, values, **look, **limits)
             elif kind == "mean":
-                figure = plots.plot_against_mean(*subject, vary, values, **look)
+                figure = plots.plot_against_mean(*subject, vary, values, **look, **limits)
             else:
-                figure = plots.plot_map(*subject, varied or None, values, **look)
+                figure = plots.plot_map(*subject, varied or None, values, **look, **limits)
+        elif policies:
+            draw = {"laws": plots.plot_laws, "time": plots.plot_over_time}
+            analyses = {name: x.solve(**limits) for name, x in policies.items()}
+            figure = draw.get(kind, plots.plot_contributions)(analyses, **look)
         else:
-            results: Any = {each.name: each.solve(**limits) for each in problems}
-            draw = {
-                "laws": plots.plot_laws,
-                "contributions": plots.plot_contributions,
-                "time": plots.plot_over_time,
-            }[kind]
-            figure = draw(results.get(None, results), **look)
+            counts = {x.name or "": x.allocation for x in problems if isinstance(x, CountsProblem)}
+            figure = plots.plot_contributions(counts, **look)
     with replacing(output) as scratch:
         plots.save_figure(figure, scratch)

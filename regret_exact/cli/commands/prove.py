@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
 
-import typer
-
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.document_options import NotationName, PageOptions, Symbols, read_symbols
-from regret_exact.cli.options import BudgetOptions, File, PolicyOptions, grouped
+from regret_exact.cli.options import BudgetOptions, File, PolicyOptions
 from regret_exact.cli.output import emit
+from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.proof_screen import (
     applied_lines,
@@ -32,7 +31,6 @@ from regret_exact.proof.counterexamples import standard
 PURPOSE = Purpose.WRITE
 
 
-@grouped
 def command(
     problem: PolicyOptions,
     limits: BudgetOptions,
@@ -40,19 +38,17 @@ def command(
     file: File = None,
     only: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "--theorems", metavar="LIST", help="Only these, as in 3,6, and those that they cite."
         ),
     ] = None,
     counterexamples: Annotated[
-        bool, typer.Option("--counterexamples", help="Show what fails without each hypothesis.")
+        bool, Option(help="Show what fails without each hypothesis.")
     ] = False,
-    reasons: Annotated[
-        bool, typer.Option("--reasons", help="Show the reason beside each step of a proof.")
-    ] = False,
+    reasons: Annotated[bool, Option(help="Show the reason beside each step of a proof.")] = False,
     notation: NotationName = None,
     symbol: Symbols = None,
-) -> None:
+) -> int:
     """Check the general theorems, or the identities for one K and T.
 
     With a horizon and no policy, the instance covers every policy. Without means, --arms is K.
@@ -66,7 +62,7 @@ def command(
     regret-exact prove --means 0.60,0.45 --policy ucb1 --horizon 5
     """
     format = page.screen_format(notation or symbol)
-    style: dict[str, Any] = {"notation": notation, "symbols": read_symbols(symbol)}
+    symbols = read_symbols(symbol, notation)
     keys = problem.read_keys(file)
     if only is not None and (keys or file or counterexamples):
         raise InputError("--theorems chooses among the general theorems, and takes no problem.")
@@ -77,28 +73,30 @@ def command(
             raise InputError("--counterexamples takes no problem. Use Python for other numbers.")
         examples = standard()
         lines = (line for example in examples for line in counterexample_lines(example))
-        document = partial(counterexample_notes, *examples, **style)
+        document = partial(counterexample_notes, *examples, notation=notation, symbols=symbols)
     elif keys.keys() & {"assignments", "expected_counts"}:
         with about(file):
             stated = problem_from(keys)
-        lines, document = applied_lines(stated), partial(applied_theorems, stated, reasons, **style)
+        lines, document = (
+            applied_lines(stated),
+            partial(applied_theorems, stated, reasons, notation, symbols),
+        )
     elif keys or file:
         with about(file):
             instances = _instances(keys, limits)
         lines = (line for instance in instances for line in instance_lines(instance))
-        document = partial(_joined, instances, style)
+        document = partial(_joined, instances, notation, symbols)
     else:
         numbers = items(only, "--theorems")
         lines = theorem_lines(
             theorems.ALL if only is None else theorems.with_cited(numbers), reasons
         )
-        document = partial(general_theorems, reasons=reasons, only=numbers, **style)
+        document = partial(general_theorems, notation, symbols, reasons, numbers)
     if format == "text":
         emit("\n".join(lines).rstrip("\n") + "\n", page.output)
     else:
         page.write(document(), format)
-    if not all(instance.holds for instance in instances):
-        raise typer.Exit(1)
+    return 0 if all(instance.holds for instance in instances) else 1
 
 
 def _instances(keys: dict[str, Any], limits: BudgetOptions) -> list[Instance]:
@@ -119,5 +117,5 @@ def _instances(keys: dict[str, Any], limits: BudgetOptions) -> list[Instance]:
         ]
 
 
-def _joined(instances: list[Instance], style: dict[str, Any]) -> Document:
-    return Document("", [instance_notes(instance, **style) for instance in instances])
+def _joined(instances: list[Instance], notation: str | None, symbols: dict[str, str]) -> Document:
+    return Document("", [instance_notes(instance, notation, symbols) for instance in instances])

@@ -1,7 +1,7 @@
 """`regret-exact tree`."""
 
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import BudgetOptions, File, ProblemOptions, grouped
+from regret_exact.cli.options import BudgetOptions, File, ProblemOptions
 from regret_exact.cli.output import emit
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.results import ResultOptions, Values, check_values, within
@@ -12,7 +12,6 @@ from regret_exact.problems.records import record, values_record
 PURPOSE = Purpose.COMPUTE
 
 
-@grouped
 def command(
     options: ProblemOptions,
     limits: BudgetOptions,
@@ -23,6 +22,7 @@ def command(
     """Every assignment-outcome path, with its probability, both regrets and the noise.
 
     With --value, those values alone, as sums over the paths.
+    For course notes, use derive --piece tree.
 
     Example: regret-exact tree --means 0.60,0.40 --policy 'Fixed([0.75, 0.25])' --horizon 1
     """

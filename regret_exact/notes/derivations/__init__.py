@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypedDict, Unpack
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.engine.trace import Trace
+from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import whole
 from regret_exact.model.allocation import Allocation
@@ -21,18 +22,26 @@ from regret_exact.notes.document import Document
 from regret_exact.notes.glossary import definitions
 from regret_exact.notes.markup import literal
 from regret_exact.notes.printer import Printer
-from regret_exact.notes.wording import Wording, notation_for
+from regret_exact.notes.wording import Wording, wording
 from regret_exact.problems import Alternatives, Problem, load_problem
 from regret_exact.problems.notation import Notation
 from regret_exact.problems.problem import Result, Single
 
 Subject: TypeAlias = Result | comparison.Rivals
+Source: TypeAlias = Problem | str | PathLike[str]
+"""A problem, or its file."""
 
-_LAYOUTS = ((Path, path), (Allocation, counts), (Analysis, policy), (Mapping, comparison))
+
+class Computation(TypedDict, total=False):
+    """The options of `analyze`."""
+
+    arithmetic: str
+    budget: Budget | float | None
+    progress: Progress | None
 
 
 def derive(
-    problem: Problem | Subject | Trace | str | PathLike[str],
+    problem: Source | Subject | Trace,
     *,
     title: str | None = None,
     unit: str | None = None,
@@ -42,7 +51,7 @@ def derive(
     numbers: str = "auto",
     decimal_comma: bool = False,
     digits: int = Printer.digits,
-    **computation: Any,
+    **computation: Unpack[Computation],
 ) -> Document:
     """The worked derivation of a problem, a problem file, or a result.
 
@@ -50,46 +59,56 @@ def derive(
     allocations or to analyses, as `compare` gives. Any other keyword (`arithmetic`, `budget`,
     `progress`) is for `analyze`.
     """
-    if unknown := computation.keys() - {"arithmetic", "budget", "progress"}:
+    if unknown := computation.keys() - Computation.__optional_keys__:
         raise TypeError(f"derive() got an unexpected keyword argument {min(unknown)!r}")
     printer = Printer(numbers, decimal_comma, digits)
     Notation.of(notation or "bar", symbols)  # A mistake in these should not wait for a long job.
     problem = load_problem(problem) if isinstance(problem, str | PathLike) else problem
     if isinstance(problem, Single | Alternatives):
         title, unit = problem.title if title is None else title, unit or problem.unit
-    subject = solved(problem, computation)
-    if isinstance(subject, Trace):
-        words, blocks = _traced(subject, unit, printer, notation or "bar", symbols)
-    else:
+    subject = problem if isinstance(problem, Trace) else solved(problem, computation)
+    words: Wording
+    blocks: list[Block]
+    if not isinstance(subject, Trace):
         results = results_in(subject)
         words = style = Style.of(results, unit, printer, notation, symbols, compact)
-        blocks = [source(results, style), *statement(subject, style), NEW_PARAGRAPH]
-        blocks += working(subject, style)
+        statement, working = parts(subject, style)
+        blocks = [source(results, style), *statement, NEW_PARAGRAPH, *working]
+    elif subject.path is not None and subject.played:
+        words = style = Style.of([subject.path], unit, printer, notation, symbols, compact=True)
+        blocks = [*traces.followed(subject, style), NEW_PARAGRAPH, source([subject.path], style)]
+        blocks += [*arms.means(style), *path.regrets(subject.path, style)]
+    else:
+        printer = printer.following((), (each.reward for each in subject.played))
+        words = wording(subject.arms, notation or "bar", symbols, printer)
+        blocks = list(traces.followed(subject, words))
     n = words.notation
     return Document(literal(title or ""), [definitions(n), *blocks], n.words)
 
 
-def solved(problem: object, computation: Mapping[str, Any]) -> Any:
+def solved(problem: Source | Subject, computation: Computation) -> Subject:
     """The result of a problem or of its file. A result stays as it is."""
     problem = load_problem(problem) if isinstance(problem, str | PathLike) else problem
     if isinstance(problem, Alternatives):
-        problem = {single.name: single.solve(**computation) for single in problem.problems}
+        return rivals({x.name or "": x.solve(**computation) for x in problem.problems})
     if isinstance(problem, Mapping):
-        return _rivals(problem)
+        return rivals(problem)
     return problem.solve(**computation) if isinstance(problem, Single) else problem
 
 
-def statement(subject: Subject, style: Style) -> list[Block]:
-    """What is given."""
-    return list(_layout(subject).statement(subject, style))
+def parts(subject: Subject, style: Style) -> tuple[Iterator[Block], Iterator[Block]]:
+    """What is given, and what follows from it."""
+    match subject:
+        case Path():
+            return path.statement(subject, style), path.working(subject, style)
+        case Allocation():
+            return counts.statement(subject, style), counts.working(subject, style)
+        case Analysis():
+            return policy.statement(subject.policy, style), policy.working(subject, style)
+    return comparison.statement(subject, style), comparison.working(subject, style)
 
 
-def working(subject: Subject, style: Style) -> list[Block]:
-    """What follows from it."""
-    return list(_layout(subject).working(subject, style))
-
-
-def results_in(subject: Subject) -> Sequence[Result]:
+def results_in(subject: Result | Mapping[str, Result]) -> Sequence[Result]:
     results = list(subject.values()) if isinstance(subject, Mapping) else [subject]
     if not results or not all(isinstance(result, Result) for result in results):
         raise InputError(
@@ -106,33 +125,12 @@ def results_in(subject: Subject) -> Sequence[Result]:
     return results
 
 
-def _traced(
-    trace: Trace,
-    unit: str | None,
-    printer: Printer,
-    notation: str,
-    symbols: Mapping[str, str] | None,
-) -> tuple[Wording, list[Block]]:
-    if trace.path is None or not trace.played:
-        printer = printer.following((), (each.reward for each in trace.played))
-        words = Wording(trace.arms, notation_for(notation, symbols, trace.arms, printer), printer)
-        return words, [*traces.statement(trace, words), *traces.working(trace, words)]
-    style = Style.of([trace.path], unit, printer, notation, symbols, compact=True)
-    regrets = [source([trace.path], style), *arms.means(style), *path.regrets(trace.path, style)]
-    followed = [*traces.statement(trace, style), *traces.working(trace, style)]
-    return style, [*followed, NEW_PARAGRAPH, *regrets]
-
-
-def _rivals(named: Mapping[Any, Any]) -> Any:
-    """By their short names, or else by number."""
+def rivals(named: Mapping[str, Result]) -> Subject:
+    """By their short names, or else by number. One alone is no comparison."""
     results = results_in(named)
     if len(results) == 1:
         return results[0]
-    if isinstance(results[0], Path):
+    if not (compared := [x for x in results if not isinstance(x, Path)]):
         raise InputError("Only counts and policies can be compared. Derive paths one by one.")
     names = short_names({name: getattr(x, "policy", None) for name, x in named.items()})
-    return dict(zip(names or map(str, range(1, len(results) + 1)), results))
-
-
-def _layout(subject: Subject) -> Any:
-    return next(module for kind, module in _LAYOUTS if isinstance(subject, kind))
+    return dict(zip(names or map(str, range(1, len(results) + 1)), compared))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 
 from regret_exact.notes.arithmetic import (
-    Typeset,
     added,
     chain,
     inline,
-    marked,
     minus,
     side_by_side,
     times,
@@ -33,9 +32,10 @@ def means(style: Style) -> Iterator[Block]:
     few = len(style.labels) <= FEW_ARMS
     subject = capitalized(style.arms(style.indices)) if few else f"The {len(style.labels)} arms"
     pay, have = ("pay", "have") if many else ("pays", "has")
+    symbols = [style.notation.mean_of(style.index(arm)) for arm in style.indices]
     if bandit.rewards is not None and not is_bernoulli(bandit):
         yield f"{subject} {pay} the following rewards."
-        yield Items([_distribution(arm, style) for arm in style.indices])
+        yield Items([_distribution(arm, symbol, style) for arm, symbol in enumerate(symbols)])
         return
     if bandit.rewards is None:
         lead = f"{subject} {have} mean reward{'s' * many}"
@@ -43,13 +43,14 @@ def means(style: Style) -> Iterator[Block]:
         lead = f"{subject} {pay} $1$ for a success and $0$ for a failure, with success "
         lead += "probabilities" if many else "probability"
     if bandit.priors is not None:
-        priors = listed([_prior(arm, style) for arm in style.indices])
+        laws = map(style.printer.beta, bandit.priors)
+        priors = listed([rf"${symbol}\sim{law}$" for symbol, law in zip(symbols, laws)])
         yield f"{lead} drawn once{', independently,' * many} before the first round: {priors}."
     elif few:
-        yield f"{lead} {listed([inline(_symbol(x, style), style.mean(x)) for x in style.indices])}."
+        yield f"{lead} {listed([inline(x, style.mean(arm)) for arm, x in enumerate(symbols)])}."
     else:
         yield f"{lead} as follows."
-        rows = [[style.name(arm), f"${style.mean(arm).tex}$"] for arm in style.indices]
+        rows = [[style.name(arm), str(style.mean(arm))] for arm in style.indices]
         yield Tabular(
             [f"Arm ${style.notation.arm}$", f"Mean ${style.notation.mean_of()}$"], rows, "lr"
         )
@@ -58,7 +59,7 @@ def means(style: Style) -> Iterator[Block]:
 def gaps(style: Style) -> Iterator[Block]:
     bandit, n = style.bandit, style.notation
     best = [arm for arm in style.indices if bandit.means[arm] == bandit.best_mean]
-    value = inline(Typeset(n.best_mean, bandit.best_mean), style.best_mean)
+    value = inline(n.best_mean, style.best_mean)
     if not best:
         maximum = replace(style.printer, names={}).number(bandit.best_mean)
         yield f"The largest mean is ${n.best_mean}={maximum.tex}$."
@@ -68,45 +69,27 @@ def gaps(style: Style) -> Iterator[Block]:
         verb = "belongs to" if len(best) == 1 else "is shared by"
         yield f"The largest mean, {value}, {verb} {style.arms(best)}."
     yield from style.defined("gap")
-    few = len(style.labels) <= FEW_ARMS
-    chains = [
-        (
-            Typeset(n.gap_of(style.index(arm)), gap),
-            *([] if style.compact else [minus(style.best_mean, style.mean(arm))]),
-            style.printer.number(gap),
-        )
-        for arm, gap in enumerate(bandit.gaps)
-    ]
-    if few:
+    chains, rows = [], []
+    for arm, gap in enumerate(map(style.printer.number, bandit.gaps)):
+        steps = [] if style.compact else [minus(style.best_mean, style.mean(arm))]
+        chains.append((n.gap_of(style.index(arm)), *steps, gap))
+        rows.append([style.name(arm), style.mean(arm).marked, gap.marked])
+    if len(chains) <= FEW_ARMS:
         yield "The gaps are" if len(chains) > 1 else "The gap is"
-        yield Piece("gaps", [side_by_side([chain(*terms) for terms in chains])])
+        yield Piece("gaps", [side_by_side(starmap(chain, chains))])
     else:
-        rows = [[style.name(arm), inline(*terms)] for arm, terms in enumerate(chains)]
-        yield Piece("gaps", [Tabular(["Arm", "Gap"], rows, "ll")])
+        worked = [[style.name(arm), x] for arm, x in enumerate(starmap(inline, chains))]
+        yield Piece("gaps", [Tabular(["Arm", "Gap"], worked, "ll")])
     header = [f"Arm ${n.arm}$", f"${n.mean_of()}$", f"${n.gap_of()}$"]
-    pairs = zip(map(style.mean, style.indices), bandit.means, bandit.gaps)
-    rows = [
-        [style.name(arm), marked(mean, term), style.printer.marked(gap)]
-        for arm, (term, mean, gap) in enumerate(pairs)
-    ]
     yield Piece("arms", [Tabular(header, rows, "lrr")], shown=False)
 
 
-def _symbol(arm: int, style: Style) -> Typeset:
-    return Typeset(style.notation.mean_of(style.index(arm)), style.bandit.means[arm])
-
-
-def _prior(arm: int, style: Style) -> str:
-    return rf"${_symbol(arm, style).tex}\sim{style.printer.beta((style.bandit.priors or ())[arm])}$"
-
-
-def _distribution(arm: int, style: Style) -> str:
+def _distribution(arm: int, symbol: str, style: Style) -> str:
     rewards = style.bandit.distributions[arm]
     outcomes = list(map(style.printer.given, rewards.outcomes))
     chances = list(map(style.printer.given, rewards.probabilities))
-    mean = inline(_symbol(arm, style), added(map(times, outcomes, chances)), style.mean(arm))
+    mean = inline(symbol, added(map(times, outcomes, chances)), style.mean(arm))
     return (
-        f"Arm {style.name(arm)} pays {style.numbers([f'${x.tex}$' for x in outcomes], 'or')} with "
-        f"probabilit{'ies' if len(chances) > 1 else 'y'} "
-        f"{style.numbers([f'${p.tex}$' for p in chances])}, so {mean}."
+        f"Arm {style.name(arm)} pays {style.numbers(outcomes, 'or')} with "
+        f"probabilit{'ies' if len(chances) > 1 else 'y'} {style.numbers(chances)}, so {mean}."
     )

@@ -57,10 +57,9 @@ def _allocation(name: str, allocation: Allocation, style: Style) -> Iterator[Blo
         return
     costs = list(map(style.printer.number, allocation.contributions))
     yield f"In allocation {named(name)} the arms contribute"
-    yield side_by_side(list(map(chain, counts.products(allocation, style), costs)), end=",")
+    yield side_by_side(map(chain, counts.products(allocation, style), costs), end=",")
     yield "which add to"
-    value = allocation.expected_pseudo_regret
-    yield counts.expected_pseudo(value, [added(costs)], style.units(value), style)
+    yield counts.expected_pseudo(allocation.expected_pseudo_regret, [added(costs)], style)
 
 
 def _policy(name: str, result: Analysis, style: Style) -> Iterator[Block]:
@@ -68,7 +67,7 @@ def _policy(name: str, result: Analysis, style: Style) -> Iterator[Block]:
         yield f"For policy {named(name)}, the terms add to the Bayesian regret"
         yield policy.prior_sum(result, style)
     else:
-        expected = [style.printer.about(count) for count in result.expected_counts]
+        expected = [style.printer.count(count).about for count in result.expected_counts]
         if any(map(is_long, result.expected_counts)):
             yield f"For policy {named(name)}, summing over its paths gives"
         else:
@@ -78,20 +77,17 @@ def _policy(name: str, result: Analysis, style: Style) -> Iterator[Block]:
 
 
 def _summary(results: Mapping[str, Analysis], style: Style) -> Tabular:
-    n, marked = style.notation, style.printer.marked
+    n = style.notation
     header = [
         style.expected_pseudo,
         rf"\mathrm{{Var}}({n.pseudo(style.horizon)})",
         n.chance(f"{n.realized(style.horizon)}<0"),
     ]
-    rows = [
-        [
-            literal(name),
-            *map(marked, (result.pseudo_regret.mean, result.pseudo_regret.variance)),
-            marked(result.negative_regret_probability),
-        ]
-        for name, result in results.items()
-    ]
+    rows = []
+    for name, result in results.items():
+        law = result.pseudo_regret
+        values = law.mean, law.variance, result.negative_regret_probability
+        rows.append([literal(name), *(style.printer.number(x).marked for x in values)])
     return Tabular(["Policy", *(f"${tex}$" for tex in header)], rows, "lrrr")
 
 
@@ -112,17 +108,13 @@ def _verdict(rivals: Rivals, style: Style) -> Iterator[Block]:
             return
         low, high = regrets[winner], regrets[1 - winner]
         terms = [style.printer.number(x) for x in (high, low, high - low)]
-        is_exact = [term.value for term in terms] == [high, low, high - low]
-        margin = (
-            inline(minus(*terms[:2]), terms[2])
-            if is_exact
-            else style.printer.about(high - low, padded=True)
-        )
+        is_exact = all(term.is_exact for term in terms)
+        margin = inline(minus(*terms[:2]), terms[2]) if is_exact else terms[2].about
         unit = literal(style.units(high - low))
         yield f"{lead} smaller expected pseudo-regret, by {margin} {unit}."
         costs = results[winner].contributions, results[1 - winner].contributions
         if len(top := largest([b - a for a, b in zip(*costs)])) == 1 and len(style.labels) > 2:
-            less, more = (style.printer.about(side[top[0]], padded=True) for side in costs)
+            less, more = (style.printer.number(side[top[0]]).about for side in costs)
             yield f"It saves most on {style.arms(top)}, which costs {less} instead of {more}."
 
 

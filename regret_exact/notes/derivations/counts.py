@@ -8,25 +8,10 @@ from dataclasses import replace
 from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.numbers import Value, total
 from regret_exact.model.allocation import Allocation
-from regret_exact.notes.arithmetic import (
-    Typeset,
-    added,
-    chain,
-    gives,
-    inline,
-    marked,
-    minus,
-    times,
-)
+from regret_exact.notes.arithmetic import Typeset, added, chain, gives, inline, minus, times
 from regret_exact.notes.blocks import Block, Equation, Link, Piece, Tabular
 from regret_exact.notes.derivations import arms
-from regret_exact.notes.derivations.style import (
-    FEW_ARMS,
-    Style,
-    is_long,
-    largest,
-    sign,
-)
+from regret_exact.notes.derivations.style import FEW_ARMS, Style, is_long, largest, sign
 from regret_exact.notes.markup import capitalized, listed
 from regret_exact.notes.printer import MAX_DIGITS
 
@@ -54,12 +39,9 @@ def given_counts(allocation: Allocation, style: Style) -> str:
     counts = dict(enumerate(map(style.printer.given, allocation.expected_counts)))
     symbol = style.notation.expected(style.notation.count_of())
     if allocation.missing is None:
-        values = style.numbers([f"${count.tex}$" for count in counts.values()])
         s, are = ("s", "are") if len(counts) > 1 else ("", "is")
-        return f"the expected count{s} ${symbol}$ {are} {values}"
-    known = [
-        f"${x.tex}$ for {style.arms([a])}" for a, x in counts.items() if a != allocation.missing
-    ]
+        return f"the expected count{s} ${symbol}$ {are} {style.numbers(counts.values())}"
+    known = [f"{x} for {style.arms([a])}" for a, x in counts.items() if a != allocation.missing]
     unknown = f"not given for {style.arms([allocation.missing])}"
     return (
         f"the expected count ${symbol}$ is {', but '.join(filter(None, [listed(known), unknown]))}"
@@ -73,7 +55,7 @@ def missing_count(allocation: Allocation, style: Style) -> Iterator[Block]:
     count = others.pop(arm)
     yield "Every round goes to exactly one arm, so the expected counts add to the horizon:"
     rest = minus(style.rounds, *map(style.printer.given, others))
-    working = chain(count_symbol(arm, count, style), rest, style.printer.count(count), end=".")
+    working = chain(count_symbol(arm, style), rest, style.printer.count(count), end=".")
     yield Piece("missing-count", [working])
 
 
@@ -107,18 +89,19 @@ def decomposition(result: Allocation | Analysis, style: Style) -> Piece:
         pairs = zip(map(style.printer.number, result.gaps), result.expected_counts)
         steps = [
             added(
-                Typeset(rf"{gap.operand}\,{count_symbol(arm, count, style).tex}", gap.value * count)
+                Typeset(rf"{gap.operand}\,{count_symbol(arm, style)}", gap.value * count)
                 for arm, (gap, count) in enumerate(pairs)
             )
         ]
     else:
         steps = [added(products(result, style)), added(map(style.printer.number, terms))]
-    return expected_pseudo(value, steps, style.units(value), style)
+    return expected_pseudo(value, steps, style)
 
 
 def expected_pseudo(
-    value: Value, steps: Sequence[Typeset], unit: str, style: Style, extra_places: int = 0
+    value: Value, steps: Sequence[Typeset], style: Style, unit: str = "", extra_places: int = 0
 ) -> Piece:
+    unit = unit or style.units(value)
     working = style.worked(
         style.expected_pseudo, value, *steps, unit=unit, extra_places=extra_places
     )
@@ -139,8 +122,8 @@ def table(result: Allocation | Analysis, style: Style) -> Tabular:
         terms = [(finer.number(x), finer.count(y), printer.number(z)) for x, y, z in values]
         if result.bandit.priors or all(gives(times(x, y), z) for x, y, z in terms):
             break
-    rows = [[style.name(arm), *map(marked, *row)] for arm, row in enumerate(zip(values, terms))]
-    footer = ["Total", "", f"${style.rounds.tex}$", printer.marked(total(result.contributions))]
+    rows = [[style.name(arm), *(x.marked for x in row)] for arm, row in enumerate(terms)]
+    footer = ["Total", "", str(style.rounds), printer.number(total(result.contributions)).marked]
     header = [f"Arm ${n.arm}$", *(f"${tex}$" for tex in header)]
     return Tabular(header, rows, "lrrr", footer, wraps=False)
 
@@ -170,9 +153,8 @@ def remarks(result: Allocation | Analysis, style: Style) -> Iterator[Block]:
         yield f"{capitalized(style.arms(top))} costs most, {style.amount(costs[top[0]])}{reason}."
 
 
-def count_symbol(arm: int, count: Value, style: Style) -> Typeset:
-    n = style.notation
-    return Typeset(n.expected(n.count_of(style.index(arm), style.rounds.tex)), count)
+def count_symbol(arm: int, style: Style) -> str:
+    return style.notation.expected(style.notation.count_of(style.index(arm), style.rounds.tex))
 
 
 def _why(

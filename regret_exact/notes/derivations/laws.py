@@ -9,10 +9,9 @@ from itertools import accumulate, zip_longest
 from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.numbers import is_symbolic
-from regret_exact.notes.arithmetic import Typeset, chain, inline, side_by_side
+from regret_exact.notes.arithmetic import chain, inline, side_by_side
 from regret_exact.notes.blocks import Block, Equation, IfItFits, Link, Piece, Tabular
 from regret_exact.notes.derivations.style import Style, sign
-from regret_exact.notes.lines import in_one_line
 from regret_exact.problems.records import holds_symbols
 
 MAX_VALUES = 41
@@ -25,21 +24,21 @@ def tables(result: Analysis, lead: str, style: Style) -> Iterator[Block]:
     """Both laws in full, or their quantiles if they are long. `lead` says where they come from."""
     if not result.gives("laws"):
         return
-    n, marked = style.notation, style.printer.marked
+    n, number = style.notation, style.printer.number
     laws = result.pseudo_regret, result.realized_regret
-    symbols = [f"${n.pseudo(result.horizon)}$", f"${n.realized(result.horizon)}$"]
+    names = n.pseudo(result.horizon), n.realized(result.horizon)
+    symbols = [f"${name}$" for name in names]
     if _are_short(result):
         yield f"{lead} gives the laws of the two regrets."
         if any(is_symbolic(value) for law in laws for value in law.values):
             yield "Where two values coincide for particular means, their probabilities add."
-        columns = [[[marked(x), marked(p)] for x, p in law.pmf.items()] for law in laws]
+        columns = [
+            [[number(x).marked, number(p).marked] for x, p in law.pmf.items()] for law in laws
+        ]
         rows = [[*left, "", *right] for left, right in zip_longest(*columns, fillvalue=["", ""])]
         header = [symbols[0], "Probability", "", symbols[1], "Probability"]
         one_by_one = side_by_side(
-            [
-                *_written_out(result.pseudo_regret, n.pseudo(result.horizon), style),
-                *_written_out(result.realized_regret, n.realized(result.horizon), style),
-            ]
+            x for pair in zip(laws, names) for x in _written_out(*pair, style)
         )
         table = Tabular(header, rows, "rlcrl", wraps=False)
         # Numbers can shrink to fit. Polynomials are broken into lines instead.
@@ -50,8 +49,8 @@ def tables(result: Analysis, lead: str, style: Style) -> Iterator[Block]:
     if is_numeric(result):
         yield "These are their quantiles."
         rows = [
-            [f"${style.printer.count(level).tex}$", *(marked(law.quantile(level)) for law in laws)]
-            for level in _LEVELS
+            [str(style.printer.count(x)), *(number(law.quantile(x)).marked for law in laws)]
+            for x in _LEVELS
         ]
         yield Piece("quantiles", [Tabular(["Level", *symbols], rows, "lrr")])
 
@@ -67,7 +66,7 @@ def spread(result: Analysis, style: Style) -> Iterator[Block]:
     else:
         yield "Their variances are"
     both = [
-        chain(Typeset(rf"\mathrm{{Var}}({symbol})", variance), printer.number(variance))
+        chain(rf"\mathrm{{Var}}({symbol})", printer.number(variance))
         for symbol, variance in zip((pseudo, realized), variances)
     ]
     yield Piece("variances", [side_by_side(both)])
@@ -75,7 +74,7 @@ def spread(result: Analysis, style: Style) -> Iterator[Block]:
     if sign(chance) == 0:
         yield "Here no path beats the benchmark, so neither regret is ever negative."
     else:
-        negative = inline(Typeset(n.chance(f"{realized}<0"), chance), printer.number(chance))
+        negative = inline(n.chance(f"{realized}<0"), printer.number(chance))
         yield f"The pseudo-regret is never negative, whereas {negative}."
 
 
@@ -91,9 +90,8 @@ def _written_out(law: Distribution, symbol: str, style: Style) -> Iterator[Equat
             # That this is the probability of the value would be false where two values coincide.
             lead = rf"{symbol}\text{{ at }}{number(value).tex}"
             yield Equation(lead, [Link(number(chance).tex, r":\ ")])
-            continue
-        event = in_one_line(chain(Typeset(symbol, value), number(value)))
-        yield chain(Typeset(style.notation.chance(event), chance), number(chance))
+        else:
+            yield chain(style.notation.chance(chain(symbol, number(value)).tex), number(chance))
 
 
 def _are_short(result: Analysis) -> bool:

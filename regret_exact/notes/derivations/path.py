@@ -41,13 +41,9 @@ def statement(path: Path, style: Style) -> Iterator[Block]:
         counts = [f"${count}$ to {style.arms([arm])}" for arm, count in enumerate(path.counts)]
         facts = [f"the assignments ${assignment}$ go {listed(counts)}"]
     if path.rewards is not None and path.horizon <= FEW_ROUNDS:
-        separator = f"{style.printer.separator} "
-        rewards = separator.join(f"${style.printer.given(x).tex}$" for x in path.rewards)
-        facts.append(f"the reward{s} ${reward}$ {are} {rewards}")
+        facts.append(f"the reward{s} ${reward}$ {are} {style.series(path.rewards)}")
     elif path.has_rewards:
-        facts.append(
-            f"the reward{s} ${reward}$ add{'' if s else 's'} to ${_total(path, style).tex}$"
-        )
+        facts.append(f"the reward{s} ${reward}$ add{'' if s else 's'} to {_total(path, style)}")
     yield from style.defined("round")
     yield f"In {style.over_the_horizon} {', and '.join(facts)}."
 
@@ -90,28 +86,19 @@ def _pseudo_regret(path: Path, style: Style) -> Iterator[Block]:
 
 
 def _realized_regret(path: Path, style: Style) -> Iterator[Block]:
-    n, printer, value, total = (
-        style.notation,
-        style.printer,
-        path.realized_regret,
-        _total(path, style),
-    )
+    n, printer = style.notation, style.printer
+    value, total = path.realized_regret, _total(path, style)
     benchmark = times(style.rounds, style.best_mean)
     yield from style.defined("realized_regret")
     if style.compact:
         yield "Here the realized regret is"
     else:
-        listed_rewards = path.rewards is not None and path.horizon <= FEW_ROUNDS
-        rewards = [added(map(printer.given, path.rewards or ()))] if listed_rewards else []
+        rewards = path.rewards if path.horizon <= FEW_ROUNDS else None
+        steps = [added(map(printer.given, rewards))] if rewards else []
         product, benchmark = benchmark, printer.number(path.benchmark)
+        first = chain(glossary.benchmark(n), product, benchmark)
         yield "The benchmark and the total reward are"
-        yield side_by_side(
-            [
-                chain(Typeset(glossary.benchmark(n), path.benchmark), product, benchmark),
-                chain(Typeset(glossary.total_reward(n), path.total_reward), *rewards, total),
-            ],
-            end=",",
-        )
+        yield side_by_side([first, chain(glossary.total_reward(n), *steps, total)], end=",")
         yield "so the realized regret is"
     symbol, unit = n.realized(path.horizon), style.units(value)
     yield Piece(

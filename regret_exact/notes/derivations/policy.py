@@ -15,7 +15,6 @@ from regret_exact.notes.arithmetic import (
     added,
     chain,
     minus,
-    relation,
     side_by_side,
     times,
 )
@@ -24,17 +23,18 @@ from regret_exact.notes.derivations import arms, counts, laws, trees
 from regret_exact.notes.derivations.rules import introduced, policy_name
 from regret_exact.notes.derivations.style import Style, is_long, sign
 from regret_exact.notes.printer import typed_places
+from regret_exact.policies import Policy
 from regret_exact.policies.setting import Setting
 
 FEW_VALUES = 8
 """An expectation over more values is taken through the total reward."""
 
 
-def statement(result: Analysis, style: Style) -> Iterator[Block]:
+def statement(policy: Policy, style: Style) -> Iterator[Block]:
     yield from arms.statement(style)
     yield from style.defined("round")
-    lead = f"For {style.over_the_horizon} we follow {policy_name(result.policy)}."
-    yield from introduced(result.policy, lead, style)
+    lead = f"For {style.over_the_horizon} we follow {policy_name(policy)}."
+    yield from introduced(policy, lead, style)
 
 
 def working(result: Analysis, style: Style) -> Iterator[Block]:
@@ -44,7 +44,7 @@ def working(result: Analysis, style: Style) -> Iterator[Block]:
         yield from _with_fixed_means(result, style)
     regret, digits = result.pseudo_regret.mean, style.printer.digits
     yield from enclosure(regret, style)
-    if result.is_exact and relation(regret, style.printer.number(regret).value) != "=":
+    if result.is_exact and not style.printer.number(regret).is_exact:
         yield NEW_PARAGRAPH
         yield (
             f"All values were computed exactly. Long ones are rounded to ${digits}$ significant "
@@ -64,8 +64,8 @@ def prior_definition(style: Style) -> Iterator[Block]:
 
 
 def prior_sum(result: Analysis, style: Style) -> Piece:
-    value, terms = result.pseudo_regret.mean, added(map(style.printer.number, result.contributions))
-    return counts.expected_pseudo(value, [terms], style.units(value), style)
+    terms = added(map(style.printer.number, result.contributions))
+    return counts.expected_pseudo(result.pseudo_regret.mean, [terms], style)
 
 
 def enclosure(regret: Value, style: Style) -> Iterator[Block]:
@@ -94,9 +94,9 @@ def _with_fixed_means(result: Analysis, style: Style) -> Iterator[Block]:
     yield NEW_PARAGRAPH
     if chances is None:
         yield from _by_arm(result, style)
+        yield NEW_PARAGRAPH
     else:
         yield from _by_round(result, chances, extra, style)
-    yield from [NEW_PARAGRAPH] * (chances is None)
     yield from _realized(result, paths, extra, style)
     yield (
         "The two expectations agree, as they must: given the past and the assigned arm, a reward "
@@ -118,7 +118,7 @@ def _by_arm(result: Analysis, style: Style) -> Iterator[Block]:
     yield from style.defined("count")
     yield "Each arm contributes its gap times its expected count."
     expected = [
-        chain(counts.count_symbol(arm, count, style), style.printer.count(count))
+        chain(counts.count_symbol(arm, style), style.printer.count(count))
         for arm, count in enumerate(result.expected_counts)
     ]
     table = Piece("contributions", [counts.table(result, style)])
@@ -132,9 +132,8 @@ def _by_round(
     result: Analysis, chances: Sequence[Value], extra: int, style: Style
 ) -> Iterator[Block]:
     gaps = [
-        style.printer.number(gap) if sign(gap) == 0 or style.compact else difference
-        for arm, gap in enumerate(result.gaps)
-        for difference in [minus(style.best_mean, style.mean(arm))]
+        style.printer.number(gap) if sign(gap) == 0 or style.compact else minus(style.best_mean, x)
+        for gap, x in zip(result.gaps, map(style.mean, style.indices))
     ]
     terms = added(map(times, map(style.printer.given, chances), gaps))
     value = result.pseudo_regret.mean
@@ -144,7 +143,7 @@ def _by_round(
         yield "Every round has the same expected gap, the average over the arms, so"
         terms = times(style.rounds, terms)
     unit = style.units(value, expected=True)
-    yield counts.expected_pseudo(value, [terms], unit, style, extra)
+    yield counts.expected_pseudo(value, [terms], style, unit, extra)
     yield Piece("contributions", [counts.table(result, style)], shown=False)
 
 
@@ -158,10 +157,9 @@ def _realized(result: Analysis, paths: Tree | None, extra: int, style: Style) ->
         terms = _weighted(law.pmf.items(), style)
     else:
         yield from _total_reward(result, style)
-        terms = minus(times(style.rounds, style.best_mean), printer.count(result.total_reward.mean))
-        if is_long(result.total_reward.mean):
-            reward = Typeset(_expected_reward(style), result.total_reward.mean)
-            terms = minus(times(style.rounds, style.best_mean), reward)
+        mean = result.total_reward.mean
+        reward = Typeset(_expected_reward(style), mean) if is_long(mean) else printer.count(mean)
+        terms = minus(times(style.rounds, style.best_mean), reward)
     yield _expected_realized(law.mean, terms, style, extra)
 
 
@@ -176,10 +174,8 @@ def _expected_reward(style: Style) -> str:
 
 
 def _total_reward(result: Analysis, style: Style) -> Iterator[Block]:
-    mean = result.total_reward.mean
     yield "The expected total reward is"
-    symbol = Typeset(_expected_reward(style), mean)
-    yield chain(symbol, style.printer.count(mean), end=",")
+    yield chain(_expected_reward(style), style.printer.count(result.total_reward.mean), end=",")
     yield "so the expected realized regret is"
 
 

@@ -21,7 +21,6 @@ from regret_exact.formulas.tree import (
     rewrite,
 )
 from regret_exact.notes.blocks import Block, Equation, Gloss, Piece
-from regret_exact.notes.glossary import defined
 from regret_exact.notes.markup import capitalized, code, plain_prose
 from regret_exact.notes.wording import Wording
 from regret_exact.policies import Policy, as_policy
@@ -51,7 +50,7 @@ def short_names(policies: Mapping[str, Policy | None]) -> list[str] | None:
 def terms_used(policy: Policy, words: Wording) -> Iterator[Gloss]:
     formulas = [part for part in policy.description() if isinstance(part, Formula)]
     used = {name for formula in formulas for name in names(formula) | calls(formula)}
-    return defined(words.notation, *(term for name, term in _TERMS.items() if name in used))
+    return words.defined(*(term for name, term in _TERMS.items() if name in used))
 
 
 def introduced(policy: Policy, lead: str, words: Wording) -> Iterator[Block]:
@@ -70,7 +69,7 @@ def described(policy: Policy, words: Wording, displays: bool = True) -> list[Blo
         if isinstance(part, str):
             text += plain_prose(part)
         elif not isinstance(part, Formula):
-            text += f"${words.printer.given(part).tex}$"
+            text += str(words.printer.given(part))
         elif r"\frac" in (math := formula_tex(part, words)) and names(part) and displays:
             text += f"\n{math}\n"
         else:

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.numbers import Value, is_symbolic, tidy
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.path import Path
-from regret_exact.notes import glossary
-from regret_exact.notes.arithmetic import Typeset, chain, relation
-from regret_exact.notes.blocks import Equation, Gloss
+from regret_exact.notes.arithmetic import Typeset, chain
+from regret_exact.notes.blocks import Equation
 from regret_exact.notes.markup import literal, math_text, one_line
 from regret_exact.notes.printer import Printer
 from regret_exact.notes.widths import text_width
-from regret_exact.notes.wording import Wording, notation_for
+from regret_exact.notes.wording import Wording, wording
 from regret_exact.problems.problem import Result
 
 FEW_ARMS = 6
@@ -57,14 +55,11 @@ class Style(Wording):
         bandit = results[0].bandit
         means = () if bandit.rewards and not is_bernoulli(bandit) else bandit.means
         printer = printer.following(means, (x for result in results for x in _inputs(result)))
-        chosen = notation_for(notation or usual_notation(results[0]), symbols, bandit.arms, printer)
+        n = wording(bandit.arms, notation or usual_notation(results[0]), symbols, printer).notation
         if bandit.priors is None and bandit.best_mean not in bandit.means:
-            printer = replace(printer, names={bandit.best_mean: chosen.best_mean})
+            printer = replace(printer, names={bandit.best_mean: n.best_mean})
         unit = one_line(unit or "") or ("successes" if is_bernoulli(bandit) else "units of reward")
-        return cls(bandit.arms, chosen, printer, bandit, results[0].horizon, unit, compact)
-
-    def defined(self, *terms: str) -> Iterator[Gloss]:
-        return glossary.defined(self.notation, *terms)
+        return cls(bandit.arms, n, printer, bandit, results[0].horizon, unit, compact)
 
     def mean(self, arm: int) -> Typeset:
         return self.printer.given(self.bandit.means[arm])
@@ -89,7 +84,7 @@ class Style(Wording):
     def expected_realized(self) -> str:
         return self.notation.expected(self.notation.realized(self.rounds.tex))
 
-    def units(self, value: Any, expected: bool = False) -> str:
+    def units(self, value: Value | None, expected: bool = False) -> str:
         unit = self.unit if text_width(self.unit) <= SHORT_UNIT else "units of reward"
         if isinstance(value, Fraction) and self.printer.number(abs(value)).tex == "1":
             unit = singular(unit)
@@ -97,19 +92,19 @@ class Style(Wording):
 
     def amount(self, value: Value, expected: bool = False) -> str:
         """A value with its unit, in prose."""
-        return f"{self.printer.about(value, padded=True)} {literal(self.units(value, expected))}"
+        return f"{self.printer.number(value).about} {literal(self.units(value, expected))}"
 
     def worked(
         self, symbol: str, value: Value, *steps: Typeset, unit: str = "", extra_places: int = 0
     ) -> Equation:
         """A symbol, the steps that evaluate it, its value and a unit, as the end of a sentence."""
         ending = self.printer.result(value, extra_places)
-        if steps and relation(steps[-1].value, value) != "=":
+        if steps and steps[-1].value != value:
             ending = ending[-1:]
         if unit and ending[-1].is_sum:
             unit = f"({unit})"
         end = math_text(f" {unit}") * bool(unit) + "."
-        return chain(Typeset(symbol, value), *steps, *ending, end=end)
+        return chain(symbol, *steps, *ending, end=end)
 
 
 def usual_notation(result: Result) -> str:
@@ -123,7 +118,7 @@ def singular(unit: str) -> str:
     return next((form for form in forms if form != head), head) + "".join(rest)
 
 
-def is_long(value: Any) -> bool:
+def is_long(value: Value) -> bool:
     """Whether this is a polynomial that should not be written out twice."""
     return is_symbolic(value) and len(value.args) > 8
 
@@ -134,7 +129,7 @@ def is_bernoulli(bandit: Bandit) -> bool:
     )
 
 
-def sign(value: Any) -> int | None:
+def sign(value: Value) -> int | None:
     """-1, 0 or 1; None where symbols or an enclosure leave it open."""
     value = tidy(value)
     if is_symbolic(value):
@@ -143,7 +138,7 @@ def sign(value: Any) -> int | None:
     return 1 if bounds.lower > 0 else -1 if bounds.upper < 0 else None if bounds.width else 0
 
 
-def largest(values: Sequence[Any]) -> list[int]:
+def largest(values: Sequence[Value]) -> list[int]:
     """Every position of the largest value; none if that cannot be decided."""
     if any(map(is_symbolic, values)):
         return []
@@ -152,7 +147,7 @@ def largest(values: Sequence[Any]) -> list[int]:
     return [] if None in signs else [index for index, found in enumerate(signs) if found == 0]
 
 
-def _inputs(result: Result) -> list[Any]:
+def _inputs(result: Result) -> list[object]:
     """The numbers that were typed besides the means."""
     if isinstance(result, Path):
         return [*(result.rewards or ()), result.given_total]

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from math import prod
 from typing import TypeAlias
 
 from regret_exact.engine.analysis import Analysis
-from regret_exact.engine.tree import Node, Tree, tree
+from regret_exact.engine.tree import Tree, tree
 from regret_exact.exact.numbers import Value, Written, is_symbolic
-from regret_exact.model.path import Path
 from regret_exact.notes import layout
-from regret_exact.notes.arithmetic import Typeset, inline, marked, times
+from regret_exact.notes.arithmetic import Typeset, inline, times
 from regret_exact.notes.blocks import Block, Branch, IfItFits, Piece, Tabular
 from regret_exact.notes.derivations.style import Style, sign
 from regret_exact.notes.printer import Printer
+from regret_exact.policies.decisions import Probabilities
 
 MAX_PATHS = 32
 MAX_DRAWN = 20
@@ -25,7 +25,6 @@ MAX_WALKED = 8000
 """A tree is not even walked if it could have more paths than this."""
 
 Steps: TypeAlias = tuple[tuple[int, Fraction], ...]
-Nodes: TypeAlias = dict[Steps, Node]
 
 
 def small_tree(result: Analysis, style: Style) -> Tree | None:
@@ -48,7 +47,7 @@ def paths(paths: Tree, style: Style) -> Iterator[Block]:
     yield f"The assignments and rewards can follow {how_many}."
     symbols = style.notation.assignment_at, style.notation.reward_at
     levels = [f"${at(t)}$" for t in range(1, paths.horizon + 1) for at in symbols]
-    figure = Branch(r"$\bullet$", "", list(_branches((), _nodes(paths), style)), levels)
+    figure = Branch(r"$\bullet$", "", list(_branches((), _choices(paths), style)), levels)
     caption = (
         "The tree branches on the arm and then on its reward"
         f"{', round after round' * (paths.horizon > 1)}. Each branch carries its "
@@ -61,73 +60,53 @@ def paths(paths: Tree, style: Style) -> Iterator[Block]:
     yield Piece("paths", [IfItFits([worked], [plain])])
 
 
-def _nodes(paths: Tree) -> Nodes:
-    return {tuple(node.history): node for level in paths.levels for node in level}
+def _choices(paths: Tree) -> dict[Steps, Probabilities]:
+    return {node.history: node.arm_probabilities for level in paths.levels for node in level}
 
 
-def _branches(history: Steps, nodes: Nodes, style: Style) -> Iterator[Branch]:
-    for arm, chance in enumerate(nodes[history].arm_probabilities):
+def _branches(past: Steps, choices: dict[Steps, Probabilities], style: Style) -> Iterator[Branch]:
+    def edge(chance: Value) -> str:
+        return "".join(x.marked for x in _factors([chance], replace(style.printer, digits=3)))
+
+    for arm, chance in enumerate(choices[past]):
         outcomes = [
-            Branch(
-                f"${style.printer.given(reward).tex}$",
-                _edge(likelihood, style),
-                list(_branches(after, nodes, style)),
-            )
-            for reward, likelihood in style.bandit.distributions[arm].possible
-            if (after := (*history, (arm, reward))) in nodes
+            Branch(str(style.printer.given(y)), edge(p), list(_branches(after, choices, style)))
+            for y, p in style.bandit.distributions[arm].possible
+            if (after := (*past, (arm, y))) in choices
         ]
         if outcomes:
-            yield Branch(style.name(arm), _edge(chance, style), outcomes)
+            yield Branch(style.name(arm), edge(chance), outcomes)
 
 
-def _edge(chance: Value, style: Style) -> str:
-    printer = replace(style.printer, digits=3)
-    return "" if sign(chance - 1) == 0 else marked(chance, _factor(chance, printer))
-
-
-def _factor(chance: Value, printer: Printer) -> Typeset:
-    return printer.given(chance) if isinstance(chance, Written) else printer.number(chance)
+def _factors(chances: Iterable[Value], printer: Printer) -> list[Typeset]:
+    """Those that are not 1."""
+    factors = (x for x in chances if sign(x - 1) != 0)
+    return [printer.given(x) if isinstance(x, Written) else printer.number(x) for x in factors]
 
 
 def _product(factors: list[Typeset]) -> Value:
     """Symbolic chances multiplied together but not out, as in p^2 (1 - p) / 2."""
     from sympy import Mul, S
 
-    number = S.One * prod(x.value for x in factors if not is_symbolic(x.value))
+    number = S.One * prod(x.value for x in factors if isinstance(x.value, Fraction))
     symbols = Mul.make_args(Mul(*(x.value for x in factors if is_symbolic(x.value))))
     return Mul(*[number] * (number != 1), *symbols, evaluate=False)
 
 
-def _factors(path: Path, nodes: Nodes, style: Style) -> list[Typeset]:
-    steps = tuple(zip(path.assignments, path.rewards or ()))
-    chances = []
-    for played, (arm, reward) in enumerate(steps):
-        chances.append(nodes[steps[:played]].arm_probabilities[arm])
-        chances.append(dict(style.bandit.distributions[arm].possible)[reward])
-    return [_factor(chance, style.printer) for chance in chances if sign(chance - 1) != 0]
-
-
 def _tables(paths: Tree, style: Style) -> tuple[Tabular, Tabular]:
     """With each probability worked out, and without."""
-    n, printer, nodes = style.notation, style.printer, _nodes(paths)
-    header = [
-        "Path",
-        "Probability",
-        f"${n.pseudo(paths.horizon)}$",
-        f"${n.realized(paths.horizon)}$",
-    ]
+    n, number, choices = style.notation, style.printer.number, _choices(paths)
+    header = ["Path", "Probability", *(f"${x(paths.horizon)}$" for x in (n.pseudo, n.realized))]
     rows, worked_rows = [], []
     for leaf in paths.leaves:
-        path, factors = leaf.path, _factors(leaf.path, nodes, style)
-        steps = " ".join(
-            f"$({style.index(arm)}{printer.separator}{printer.given(reward).tex})$"
-            for arm, reward in zip(path.assignments, path.rewards or ())
-        )
-        regrets = printer.marked(path.pseudo_regret), printer.marked(path.realized_regret)
-        symbolic = is_symbolic(leaf.probability)
-        chance = printer.marked(_product(factors) if symbolic else leaf.probability)
-        rows.append([steps, chance, *regrets])
-        if len(factors) > 1 and not symbolic:
-            chance = inline(times(*factors), printer.number(leaf.probability))
-        worked_rows.append([steps, chance, *regrets])
+        chances: list[Value] = []
+        for played, (arm, reward) in enumerate(leaf.history):
+            law = dict(style.bandit.distributions[arm].possible)
+            chances += choices[leaf.history[:played]][arm], law[reward]
+        factors, symbolic = _factors(chances, style.printer), is_symbolic(leaf.probability)
+        chance = number(_product(factors) if symbolic else leaf.probability)
+        worked = inline(times(*factors), chance) if factors[1:] and not symbolic else chance.marked
+        regrets = number(leaf.path.pseudo_regret).marked, number(leaf.path.realized_regret).marked
+        rows.append([style.path(leaf.history), chance.marked, *regrets])
+        worked_rows.append([style.path(leaf.history), worked, *regrets])
     return Tabular(header, worked_rows, "llrr", wraps=False), Tabular(header, rows, "llrr")

@@ -1,44 +1,47 @@
-"""Figures of finished results. Each function takes the options of `Look.of`."""
+"""Figures of finished results."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import numpy as np
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.exact.numbers import Value, total
+from regret_exact.exact.numbers import Floats, Value, total
 from regret_exact.model.allocation import Allocation
 from regret_exact.notes import glossary
-from regret_exact.notes.arithmetic import Typeset, chain, times
+from regret_exact.notes.arithmetic import chain, times
 from regret_exact.notes.derivations.style import usual_notation
-from regret_exact.notes.lines import in_one_line
 from regret_exact.notes.plots.style import (
     COLOURS,
     DASHES,
+    PRINTER,
     Figure,
     Look,
+    LookOptions,
     as_float,
     curves,
     mathematics,
 )
-from regret_exact.notes.printer import Printer
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
 
 HIDDEN_TAIL = 5e-5
 """An axis stops where less than this probability lies beyond it."""
 MAX_LAW_PAIRS = 6
 MAX_BARS = 60
+_Drawn = TypeVar("_Drawn", bound=Analysis | Allocation)
 
-_PRINTER = Printer("decimals", digits=4, longest_exact=4)
 
-
-def plot_laws(results: Analysis | Mapping[str, Analysis], **options: Any) -> Figure:
+def plot_laws(results: Analysis | Mapping[str, Analysis], **options: Unpack[LookOptions]) -> Figure:
     """The laws of the two regrets on one axis, with their common mean; a pair for each policy."""
-    named, look = _named(results, Analysis, MAX_LAW_PAIRS, options)
+    named, look = _named(results, (Analysis,), MAX_LAW_PAIRS, options)
     n = look.notation
     laws = [_points(law) for _, x in named for law in (x.pseudo_regret, x.realized_regret)]
     means = [as_float(result.pseudo_regret.mean) for _, result in named]
@@ -72,7 +75,8 @@ def plot_laws(results: Analysis | Mapping[str, Analysis], **options: Any) -> Fig
 
 
 def plot_contributions(
-    results: Analysis | Allocation | Mapping[str, Analysis | Allocation], **options: Any
+    results: Analysis | Allocation | Mapping[str, Analysis | Allocation],
+    **options: Unpack[LookOptions],
 ) -> Figure:
     """Each arm's share of the expected regret: its gap times its expected count."""
     named, look = _named(results, (Analysis, Allocation), MAX_BARS, options)
@@ -83,7 +87,7 @@ def plot_contributions(
         raise InputError(f"A figure holds at most {MAX_BARS} bars. Use analyze --csv for more.")
     with look.figure(1.3 + len(named) * (0.2 + 0.3 * len(arms)) + 0.15 * len(arms)) as figure:
         axes, labels = figure.subplots(), []
-        bars: list[Any] = []
+        bars = []
         thickness = 0.7 / len(named)
         for index, ((name, result), colour) in enumerate(zip(named, cycle(COLOURS))):
             places = np.arange(len(arms)) + (index - (len(named) - 1) / 2) * thickness
@@ -99,13 +103,15 @@ def plot_contributions(
         axes.set_xlim(0, (1 + 15 / look.page.line) * axes.dataLim.x1 or 1)
         term = mathematics(n.expected(rf"{n.gap_of()}\,{n.count_of()}"), "")
         axes.set(ylabel=look.words("Arm"), xlabel=look.with_unit(f"Contribution {term}"))
-        figure.legend(bars, labels, loc="outside lower center")
+        figure.legend([x.patches[0] for x in bars], labels, loc="outside lower center")
     return figure
 
 
-def plot_over_time(results: Analysis | Mapping[str, Analysis], **options: Any) -> Figure:
+def plot_over_time(
+    results: Analysis | Mapping[str, Analysis], **options: Unpack[LookOptions]
+) -> Figure:
     """Expected regret up to each round, for one policy or several."""
-    named, look = _named(results, Analysis, MAX_BARS, options)
+    named, look = _named(results, (Analysis,), MAX_BARS, options)
     lines = {name: (range(x.horizon + 1), [0, *x.rounds.cumulative_regret]) for name, x in named}
     up = look.with_unit("Expected regret so far")
     figure = curves(lines, look.words(f"Round ${look.notation.round}$"), up, look)
@@ -113,32 +119,34 @@ def plot_over_time(results: Analysis | Mapping[str, Analysis], **options: Any) -
     return figure
 
 
-def _named(results: Any, kinds: Any, most: int, options: Any) -> tuple[list[tuple[str, Any]], Look]:
-    if not isinstance(results, Mapping):
-        results = {repr(results.policy) if isinstance(results, Analysis) else "": results}
+def _named(
+    given: _Drawn | Mapping[str, _Drawn], kinds: tuple[type, ...], most: int, options: LookOptions
+) -> tuple[list[tuple[str, _Drawn]], Look]:
+    name = repr(given.policy) if isinstance(given, Analysis) else ""
+    results = given if isinstance(given, Mapping) else {name: given}
     for result in results.values():
         if not isinstance(result, kinds):
             raise InputError(f"This figure needs the analysis of a policy, not {quoted(result)}.")
     if not 1 <= len(results) <= most:
         raise InputError(f"This figure holds 1 to {most} results, not {len(results)}.")
     first = next(iter(results.values()))
-    look = Look.of(first.bandit, usual_notation(first), **options)
+    look = Look.of(first.bandit, options, usual_notation(first))
     names = look.names({name: getattr(x, "policy", None) for name, x in results.items()})
     return list(zip(names, results.values())), look
 
 
-def _points(law: Distribution) -> tuple[Any, Any]:
+def _points(law: Distribution) -> tuple[Floats, Floats]:
     values, chances = (list(map(as_float, x)) for x in (law.values, law.pmf.values()))
     return np.array(values), np.array(chances)
 
 
-def _bulk(values: Any, chances: Any) -> Any:
+def _bulk(values: Floats, chances: Floats) -> Floats:
     """All the values but those in the far tails."""
     below = np.cumsum(chances)
     return values[(below > HIDDEN_TAIL) & (below - chances < 1 - HIDDEN_TAIL)]
 
 
-def _stems(axes: Any, values: Any, chances: Any, colour: str, span: float) -> None:
+def _stems(axes: Axes, values: Floats, chances: Floats, colour: str, span: float) -> None:
     room = np.median(np.diff(values)) / span if len(values) > 1 else 1
     axes.vlines(values, 0, chances, color=colour, linewidth=np.clip(220 * room, 0.8, 1.6))
     if room > 1 / 80:
@@ -147,7 +155,7 @@ def _stems(axes: Any, values: Any, chances: Any, colour: str, span: float) -> No
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
 
 
-def _key(axes: Any, mark: Any, text: str) -> None:
+def _key(axes: Axes, mark: Artist, text: str) -> None:
     """Above the panel, where it can cover nothing."""
     spacing = {"borderaxespad": 0, "borderpad": 0.3, "handlelength": 1.6}
     axes.legend([mark], [text], loc="lower right", bbox_to_anchor=(1, 1), **spacing)
@@ -155,14 +163,14 @@ def _key(axes: Any, mark: Any, text: str) -> None:
 
 def _products(result: Analysis | Allocation) -> list[str]:
     """Gap times count = contribution. Under a prior that product would be false."""
-    number, terms = _PRINTER.count, result.contributions
+    number, terms = PRINTER.count, result.contributions
     if result.bandit.priors:
         return [f"${_equals(x).removeprefix('=')}$" for x in terms]
     factors = zip(map(number, result.gaps), map(number, result.expected_counts))
-    return [f"${in_one_line(chain(times(*x), number(y)))}$" for x, y in zip(factors, terms)]
+    return [f"${chain(times(*x), number(y)).tex}$" for x, y in zip(factors, terms)]
 
 
 def _equals(value: Value) -> str:
     """Mathematics such as "=0.15". The sign says whether the decimal is exact."""
     as_float(value)
-    return in_one_line(chain(Typeset("", value), _PRINTER.count(value)))
+    return chain("", PRINTER.count(value)).tex

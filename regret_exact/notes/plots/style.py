@@ -5,24 +5,25 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.exact.numbers import Value, is_symbolic
+from regret_exact.exact.numbers import Value, symbols_in
 from regret_exact.model.bandit import Bandit
 from regret_exact.notes.derivations.rules import short_names
 from regret_exact.notes.layout import ARTICLE, Page
 from regret_exact.notes.markup import reworded
 from regret_exact.notes.printer import Printer
-from regret_exact.notes.wording import Wording, has_long_names, notation_for
+from regret_exact.notes.wording import Wording, has_long_names, wording
 from regret_exact.policies import Policy
 from regret_exact.problems.notation import Notation
 
@@ -43,8 +44,9 @@ INCHES_PER_EM = 6.0 / ARTICLE.line
 MAX_DOTTED_POINTS = 21
 LOG_RATIO = 12
 """Curves whose heights differ by more than this factor get a logarithmic axis."""
+PRINTER = Printer("decimals", digits=4, longest_exact=4)
 
-_STYLE: dict[Any, Any] = {
+_STYLE = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],
     "mathtext.fontset": "stix",
     "font.size": 11,
@@ -66,7 +68,7 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 200,
     "svg.hashsalt": "regret-exact",
 }
-_UNDATED: dict[str, dict[str, Any]] = {
+_UNDATED: dict[str, dict[str, None]] = {
     "png": {},
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
@@ -80,13 +82,23 @@ class Figure(matplotlib.figure.Figure):
         return rendered(self, "svg").decode()
 
 
-def style() -> Any:
+def style() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", _STYLE])
+
+
+class LookOptions(TypedDict, total=False):
+    """The options of every figure."""
+
+    title: str | None
+    unit: str | None
+    notation: str | None
+    symbols: Mapping[str, str] | None
+    width: str | float
 
 
 @dataclass(frozen=True)
 class Look:
-    """The options of every figure. Its arms and symbols are those that `derive` would use."""
+    """A figure's arms and symbols are those that `derive` would use."""
 
     wording: Wording
     page: Page
@@ -94,28 +106,16 @@ class Look:
     unit: str | None
 
     @classmethod
-    def of(
-        cls,
-        bandit: Bandit,
-        usual: str = "bar",
-        *,
-        title: str | None = None,
-        unit: str | None = None,
-        notation: str | None = None,
-        symbols: Mapping[str, str] | None = None,
-        width: str | float = "article",
-    ) -> Look:
+    def of(cls, bandit: Bandit, options: LookOptions, usual: str = "bar") -> Look:
+        if unknown := options.keys() - LookOptions.__optional_keys__:
+            raise TypeError(f"A figure has no option {min(unknown)!r}.")
         for mean in bandit.means:
             as_float(mean)
-        printer = Printer("decimals", digits=4)
-        chosen = notation_for(notation or usual, symbols, bandit.arms, printer)
-        return cls(Wording(bandit.arms, chosen, printer), Page.of(width), title, unit)
-
-    @classmethod
-    def taken(cls, bandit: Bandit, options: dict[str, Any]) -> Look:
-        """Removes its own options from among others."""
-        own = options.keys() & {"title", "unit", "notation", "symbols", "width"}
-        return cls.of(bandit, **{key: options.pop(key) for key in own})
+        words = wording(
+            bandit.arms, options.get("notation") or usual, options.get("symbols"), PRINTER
+        )
+        page = Page.of(options.get("width", "article"))
+        return cls(words, page, options.get("title"), options.get("unit"))
 
     @property
     def notation(self) -> Notation:
@@ -152,7 +152,10 @@ class Look:
 
 
 def curves(
-    lines: Mapping[str, tuple[Sequence[Any], Sequence[Any]]], across: str, up: str, look: Look
+    lines: Mapping[str, tuple[Sequence[Value | float], Sequence[Value | float]]],
+    across: str,
+    up: str,
+    look: Look,
 ) -> Figure:
     widths = (len(re.sub(r"\\[a-zA-Z]+|[{}$_^]", "", label)) + 11 for label in lines)
     columns = len(lines) if sum(widths) <= 2.5 * look.page.line else 1
@@ -184,9 +187,9 @@ def curves(
 
 
 def as_float(value: Value | float) -> float:
-    if is_symbolic(value) and value.free_symbols:  # type: ignore[union-attr]
+    if symbols_in(value):
         raise InputError("A figure needs numbers. Give them in place of the symbols.")
-    if abs(value.midpoint if isinstance(value, Enclosure) else value) > 1e100:
+    if isinstance(value, Fraction | Enclosure) and abs(Enclosure.of(value).midpoint) > 1e100:
         raise InputError("A figure cannot show numbers beyond 1e100. Rescale the rewards.")
     return float(value)
 

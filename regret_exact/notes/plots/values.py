@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from operator import methodcaller
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar, Unpack
 
 import numpy as np
 
@@ -15,11 +15,20 @@ from regret_exact.engine.values.names import CALLS, NAMES, label_and_formula
 from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import InputError, Undefined
 from regret_exact.exact.gate import whole
-from regret_exact.exact.numbers import Value
+from regret_exact.exact.numbers import Number, Value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tex import Symbols, tex
 from regret_exact.model.bandit import Bandit
-from regret_exact.notes.plots.style import Figure, Look, as_float, curves, literal, mathematics
+from regret_exact.notes.derivations import Computation
+from regret_exact.notes.plots.style import (
+    Figure,
+    Look,
+    LookOptions,
+    as_float,
+    curves,
+    literal,
+    mathematics,
+)
 from regret_exact.policies import Policy, as_policy
 
 MEAN_STEPS = 200
@@ -29,22 +38,30 @@ REGRET = "E(pseudo_regret)"
 
 Values: TypeAlias = str | Iterable[str] | Mapping[str, str]
 """Formulas, which may be given by their labels."""
+_Place = TypeVar("_Place")
+
+
+class Options(LookOptions, Computation):
+    """Those of every figure, and those of `analyze`."""
 
 
 def plot_against_horizon(
-    bandit: Bandit, policies: Any, horizon: int, values: Values = REGRET, **options: Any
+    bandit: Bandit,
+    policies: object,
+    horizon: int,
+    values: Values = REGRET,
+    **options: Unpack[Options],
 ) -> Figure:
     """Each value at the horizons from 1 on, as a regret beside its bound.
 
-    `policies` is a policy, a list of them or a mapping by name. The options are those of every
-    figure and those of `analyze`.
+    `policies` is a policy, a list of them or a mapping by name.
     """
-    look, last = Look.taken(bandit, options), whole(horizon, "horizon", 1)
+    (look, limits), last = _split(bandit, options), whole(horizon, "horizon", 1)
     horizons = sorted({round(x) for x in np.linspace(1, last, MAX_HORIZONS)})
     labelled, found = _labelled(values, look), {}
-    with Budget.of(options.get("budget")).enforced("Lower the horizon."):
+    with Budget.of(limits["budget"]).enforced("Lower the horizon."):
         for name, policy in _policies(policies, look).items():
-            results = list(analyses(bandit, policy, horizons, **options))
+            results = list(analyses(bandit, policy, horizons, **limits))
             for label, formula in labelled.items():
                 found[name, label] = _defined(methodcaller("value", formula), results)
     figure = _curves(found, horizons, f"Horizon ${look.notation.horizon}$", "", look)
@@ -54,14 +71,14 @@ def plot_against_horizon(
 
 def plot_against_mean(
     bandit: Bandit,
-    policies: Any,
+    policies: object,
     horizon: int,
     arm: object = None,
     values: Values = REGRET,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Figure:
     """Each value as one Bernoulli arm's mean, by default the last arm's, runs from 0 to 1."""
-    look = Look.taken(bandit, options)
+    look, limits = _split(bandit, options)
     varied = len(bandit.arms) - 1 if arm is None else bandit.index(arm)
     others = [mean for index, mean in enumerate(bandit.means) if index != varied]
     # A curve has a corner where the varied arm becomes the best.
@@ -69,7 +86,7 @@ def plot_against_mean(
     labelled = _labelled(values, look)
     found: dict[tuple[str, str], list[float]] = {}
     for name, policy in _policies(policies, look).items():
-        grid = _grid(bandit, {varied: means}, policy, horizon, options)
+        grid = _grid(bandit, {varied: means}, policy, horizon, limits)
         found |= {(name, label): _over(grid, formula) for label, formula in labelled.items()}
     across = f"Mean of {look.arm(varied)}{_fixed(bandit, [varied], look)}"
     return _curves(found, means, across, f" at ${look.notation.horizon} = {horizon}$", look)
@@ -77,20 +94,20 @@ def plot_against_mean(
 
 def plot_map(
     bandit: Bandit,
-    policy: Any,
+    policy: object,
     horizon: int,
     arms: Sequence[object] | None = None,
     value: Values = REGRET,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Figure:
     """One value as the means of two Bernoulli arms, by default the last two, run from 0 to 1."""
-    look, count = Look.taken(bandit, options), len(bandit.arms)
+    (look, limits), count = _split(bandit, options), len(bandit.arms)
     varied = list(range(count))[-2:] if arms is None else list(map(bandit.index, arms))
     labelled, policies, means = _labelled(value, look), _policies(policy, look), _steps(MAP_STEPS)
     if len(set(varied)) != 2 or len(varied) != 2 or len(labelled) != 1 or len(policies) != 1:
         raise InputError("A map shows one value of one policy, over the means of two arms.")
     ((label, formula),), ((name, policy),) = labelled.items(), policies.items()
-    grid = _grid(bandit, dict.fromkeys(varied, means), policy, horizon, options)
+    grid = _grid(bandit, dict.fromkeys(varied, means), policy, horizon, limits)
     table = np.reshape(_over(grid, formula), (len(means),) * 2)
     with look.figure(4.6) as figure:
         axes, steps = figure.subplots(), list(map(float, means))
@@ -108,9 +125,18 @@ def plot_map(
     return figure
 
 
+def _split(bandit: Bandit, options: Options) -> tuple[Look, Computation]:
+    limits = Computation(
+        arithmetic=options.pop("arithmetic", "exact"),
+        budget=options.pop("budget", None),
+        progress=options.pop("progress", None),
+    )
+    return Look.of(bandit, options), limits
+
+
 def _curves(
     found: Mapping[tuple[str, str], list[float]],
-    xs: Sequence[Any],
+    xs: Sequence[Value | float],
     across: str,
     at: str,
     look: Look,
@@ -129,22 +155,22 @@ def _curves(
 
 def _grid(
     bandit: Bandit,
-    axes: Mapping[int, Sequence[Fraction]],
+    axes: Mapping[int, Sequence[Number]],
     policy: Policy,
     horizon: int,
-    options: Any,
+    limits: Computation,
 ) -> Grid:
     if bandit.priors or not set(bandit.outcomes) <= {0, 1}:
         raise InputError("A figure against a mean needs Bernoulli arms with fixed means.")
     means = [axes.get(index, [mean]) for index, mean in enumerate(bandit.means)]
-    return analyze_grid(means, policy, horizon, arms=bandit.arms, **options)
+    return analyze_grid(means, policy, horizon, arms=bandit.arms, **limits)
 
 
 def _over(grid: Grid, formula: str) -> list[float]:
     return _defined(lambda point: grid.value(formula, point), grid.points)
 
 
-def _defined(value: Callable[[Any], Value], places: Iterable[Any]) -> list[float]:
+def _defined(value: Callable[[_Place], Value], places: Iterable[_Place]) -> list[float]:
     """A value leaves a gap where it is undefined, unless that is everywhere."""
     found, errors = [], []
     for place in places:
@@ -188,7 +214,7 @@ def _set(formula: str, look: Look) -> str:
     return mathematics(tex(parse(formula, "the value", (), (*NAMES, *CALLS)), symbols), formula)
 
 
-def _policies(policies: Any, look: Look) -> dict[str, Policy]:
+def _policies(policies: object, look: Look) -> dict[str, Policy]:
     if not isinstance(policies, Mapping):
         listed = map(as_policy, policies if isinstance(policies, list | tuple) else [policies])
         policies = {repr(policy): policy for policy in listed}

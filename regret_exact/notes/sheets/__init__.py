@@ -13,19 +13,19 @@ from regret_exact.exact.budget import Budget, checked
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.gate import sequence, whole
 from regret_exact.notes.blocks import NEW_PARAGRAPH, Block, Choices, Piece
+from regret_exact.notes.derivations import Source
 from regret_exact.notes.document import Document
 from regret_exact.notes.glossary import in_order
 from regret_exact.notes.markup import literal
 from regret_exact.notes.printer import Printer
-from regret_exact.notes.sheets.exercise import Exercise, Sheet
+from regret_exact.notes.sheets.exercise import DISTRACTORS, Exercise, Sheet
 from regret_exact.notes.sheets.kinds import KINDS
 from regret_exact.notes.sheets.variants import variant
-from regret_exact.notes.wording import notation_for
-from regret_exact.problems import Problem, load_problem
+from regret_exact.notes.wording import wording
+from regret_exact.problems import load_problem
 
 MAX_EXERCISES = 500
 VARIANTS = 5
-DISTRACTORS = 3
 ATTEMPTS = 100
 
 Draw = Callable[[Random, Sheet], Exercise]
@@ -36,7 +36,7 @@ def exercises(
     count: int | None = None,
     kinds: Iterable[str] | None = None,
     *,
-    like: Problem | str | PathLike[str] | None = None,
+    like: Source | None = None,
     solutions: bool = False,
     multiple_choice: bool = False,
     title: str | None = None,
@@ -45,6 +45,7 @@ def exercises(
     symbols: Mapping[str, str] | None = None,
     numbers: str = "auto",
     decimal_comma: bool = False,
+    digits: int = Printer.digits,
     budget: Budget | float | None = None,
 ) -> Document:
     """A sheet that takes the kinds in turn, by default each once; or variants `like` a problem.
@@ -52,7 +53,7 @@ def exercises(
     The seed, the kind and the position fix an exercise, so that the student's version and the one
     with solutions match. The options from `compact` on are those of `derive`.
     """
-    seed, printer = whole(seed, "seed", maximum=2**64), Printer(numbers, decimal_comma)
+    seed, printer = whole(seed, "seed", maximum=2**64), Printer(numbers, decimal_comma, digits)
     problem = load_problem(like) if isinstance(like, str | PathLike) else like
     names = sequence((list(KINDS) if problem is None else ()) if kinds is None else kinds, "kinds")
     draws: list[tuple[str, Draw]] = [(kind, KINDS[kind]) for kind in map(_kind, names)]
@@ -62,7 +63,7 @@ def exercises(
         raise InputError(f"Give at least one kind of exercise: {', '.join(KINDS)}.")
     count = whole(usual if count is None else count, "count", 1, MAX_EXERCISES)
     labels = problem.bandit.arms if problem else ("A", "B", "C")
-    sheet = Sheet(notation_for(notation or "bar", symbols, labels, printer), printer, compact)
+    sheet = Sheet(wording(labels, notation or "bar", symbols, printer).notation, printer, compact)
     all_given: list[Block] = []
     blocks: list[Block] = []
     with Budget.of(budget).enforced("Ask for fewer exercises."):
@@ -86,7 +87,7 @@ def _drawn(draw: Draw, random: Random, sheet: Sheet) -> Exercise:
     """If possible, one on which enough mistakes show."""
     for _ in range(ATTEMPTS):
         exercise = draw(random, sheet)
-        if exercise.is_telling and len(exercise.distractors) >= DISTRACTORS:
+        if len(exercise.distractors) >= DISTRACTORS:
             break
     return exercise
 

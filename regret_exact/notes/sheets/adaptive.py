@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import starmap
 from math import comb
+from operator import mul
 from random import Random
 
 from regret_exact.engine.analysis import analyze
@@ -13,18 +15,20 @@ from regret_exact.engine.trace import Trace, trace
 from regret_exact.engine.tree import tree
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.formatting import fixed_text
+from regret_exact.exact.numbers import total
 from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.beta import Beta
 from regret_exact.notes import tracing
-from regret_exact.notes.arithmetic import Typeset, added, chain, side_by_side, times
+from regret_exact.notes.arithmetic import added, chain, side_by_side, times
 from regret_exact.notes.blocks import Block, Equation, Link, Tabular
-from regret_exact.notes.derivations import counts, statement, traces, trees
+from regret_exact.notes.derivations import counts, policy, traces, trees
 from regret_exact.notes.derivations.style import Style
 from regret_exact.notes.sheets.exercise import Exercise, Sheet
 from regret_exact.notes.sheets.regrets import options, regret_exercise
 from regret_exact.notes.wording import Wording
+from regret_exact.policies import as_policy
 
 _WRONG_SCORES = {
     "average + sqrt(2*ln(N)/ln(10)/n)": "The logarithm was taken to base 10.",
@@ -43,18 +47,17 @@ def next_choice(random: Random, sheet: Sheet) -> Exercise:
     arm = random.choice(words.indices)
 
     def option(value: object) -> str:
-        return f"${words.printer.fixed(Enclosure.of(value), 2).tex}$"
+        return str(words.printer.fixed(Enclosure.of(value), 2))
 
     answer = option((coming.scores or ())[arm])
-    slips = {
-        enclosed(exact_value(parse(x), coming.scopes[arm])): y for x, y in _WRONG_SCORES.items()
-    }
+    values = tracing.with_values(run, coming, arm)[1]
+    slips = {option(enclosed(exact_value(parse(x), values))): y for x, y in _WRONG_SCORES.items()}
     # An arm with one pull, or a tie, would make the question trivial.
     is_fair = len(coming.possible_arms) == 1 and coming.counts.pulls[arm] > 1
     solution: list[Block] = [
         f"Before round {coming.counts.round} the scores are",
-        side_by_side([traces.worked_score(run, coming, x, words) for x in words.indices]),
-        *tracing.next_choice(run, words.name, words.printer.about),
+        side_by_side(traces.worked_score(run, coming, x, words) for x in words.indices),
+        *tracing.next_choice(run, words.name, str),
     ]
     return Exercise(
         _history(run, words),
@@ -62,7 +65,7 @@ def next_choice(random: Random, sheet: Sheet) -> Exercise:
         solution,
         f"What is the score of {words.arms([arm])} in the next round, to two places?",
         answer,
-        {option(x): why for x, why in slips.items() if is_fair and option(x) != answer},
+        {x: why for x, why in slips.items() if is_fair and x != answer},
     )
 
 
@@ -80,13 +83,19 @@ def posterior(random: Random, sheet: Sheet) -> Exercise:
         ),
     }
     laws = [printer.beta(x) for x in coming.quantities["posterior"] if isinstance(x, Beta)]
+    event = words.notation.chance(
+        f"{words.notation.assignment_at(len(run.rounds))}={words.index(0)}"
+    )
+    integral = chain(r"\int_0^1f(x)F(x)\,dx", *printer.result(coming.probabilities[0]))
     wrong = {printer.beta(Beta(*map(Fraction, x))): why for x, why in slips.items() if all(x)}
     records = zip(words.indices, coming.counts.successes, coming.counts.failures, laws)
     rows = [[words.name(x), f"${s}$", f"${f}$", f"${law}$"] for x, s, f, law in records]
     solution: list[Block] = [
         "A success adds $1$ to the first parameter, and a failure adds $1$ to the second.",
         Tabular(["Arm", "Successes", "Failures", "Posterior"], rows, "lrrl"),
-        *_larger_draw(run, words),
+        f"Arm {words.name(0)} comes next if its draw is the larger. With $f$ the density of "
+        f"${laws[0]}$ and $F$ the distribution function of ${laws[1]}$, both polynomials,",
+        Equation(event, [Link(integral.left), *integral.links], "."),
     ]
     return Exercise(
         _history(run, words),
@@ -107,7 +116,7 @@ def two_round_tree(random: Random, sheet: Sheet) -> Exercise:
     solution = [
         *trees.paths(tree(result.bandit, result.policy, 2), style),
         "Collecting the paths with equal pseudo-regret,",
-        counts.expected_pseudo(law.mean, [terms], style.units(law.mean), style),
+        counts.expected_pseudo(law.mean, [terms], style),
     ]
     return replace(
         regret_exercise(result, sheet, task, "successes", is_drawn=False), solution=solution
@@ -116,26 +125,32 @@ def two_round_tree(random: Random, sheet: Sheet) -> Exercise:
 
 def wrong_commitment(random: Random, sheet: Sheet) -> Exercise:
     bandit, pulls = _coins(random, sheet), random.choice([1, 2, 2])
-    result = analyze(bandit, f"ExploreThenCommit({pulls})", random.randrange(10, 60, 10))
-    style, worse = sheet.style([result], "successes"), bandit.gaps.index(max(bandit.gaps))
+    horizon, worse = random.randrange(10, 60, 10), bandit.gaps.index(max(bandit.gaps))
+    printer = sheet.printer.following(bandit.means)
+    style = Style(bandit.arms, sheet.notation, printer, bandit, horizon, "successes", sheet.compact)
     low, high = (
         [comb(pulls, s) * p**s * (1 - p) ** (pulls - s) for s in range(pulls + 1)]
-        for p in (bandit.means[worse], bandit.best_mean)
+        for p in sorted(bandit.means)
     )
-    ahead = [(low[s], high[r]) for s in range(pulls + 1) for r in range(s)]
-    wins, ties = (sum(x * y for x, y in pairs) for pairs in (ahead, zip(low, high)))
-    chance = (result.expected_counts[worse] - pulls) / (result.horizon - 2 * pulls)
+    ahead, level = (
+        [(low[s], high[r]) for s in range(pulls + 1) for r in range(s)],
+        [*zip(low, high)],
+    )
+    wins, ties = (total(starmap(mul, pairs)) for pairs in (ahead, level))
+    chance = wins + ties / 2
     slips = [
         (wins, "Ties were left out."),
         (wins + ties, "Every tie was given to the worse arm."),
         (1 - chance, "This is the probability of keeping to the better arm."),
         (ties / 2, "Only the ties were counted."),
     ]
-    number, n = style.printer.count, style.notation
+    number, n = printer.count, style.notation
     sums = [n.tally(n.reward_sum, style.index(arm), 2 * pulls) for arm in (worse, 1 - worse)]
     events = [
-        chain(Typeset(n.chance(sign.join(sums)), value), _products(pairs, style), number(value))
-        for sign, pairs, value in ((">", ahead, wins), ("=", list(zip(low, high)), ties))
+        chain(
+            n.chance(sign.join(sums)), added(times(*map(number, x)) for x in pairs), number(value)
+        )
+        for sign, pairs, value in ((">", ahead, wins), ("=", level, ties))
     ]
     both = added([number(wins), times(number(Fraction(1, 2)), number(ties))])
     committed = n.chance(f"{n.assignment_at(2 * pulls + 1)}={style.index(worse)}")
@@ -145,45 +160,36 @@ def wrong_commitment(random: Random, sheet: Sheet) -> Exercise:
         f"${sums[1]}$ for them,",
         side_by_side(events),
         "Half of the ties go to the worse arm, so",
-        chain(Typeset(committed, chance), both, number(chance), end="."),
+        chain(committed, both, number(chance), end="."),
     ]
+    given = policy.statement(as_policy(f"ExploreThenCommit({pulls})"), style)
     question = "What is the probability that it keeps to the worse arm?"
     return Exercise(
-        statement(result, style), question, solution, question, *options(chance, iter(slips), style)
+        given,
+        question,
+        solution,
+        question,
+        *options(chance, slips, style),
     )
 
 
-def _played(policy: str, labels: tuple[str, ...], rounds: int, random: Random) -> Trace:
+def _played(name: str, labels: tuple[str, ...], rounds: int, random: Random) -> Trace:
     """A history that the policy could have played, with a fair coin for the rewards."""
+    player, rewards = as_policy(name), random.choices([0, 1], k=rounds)
     arms: list[int] = []
-    rewards = random.choices([0, 1], k=rounds)
-    while len((run := trace(policy, arms, rewards[: len(arms)], labels)).played) < rounds:
-        arms += random.choices(range(len(labels)), list(map(float, run.rounds[-1].probabilities)))
-    return run
+    while len(arms) < rounds:
+        chances = player.probabilities(list(zip(arms, rewards)), len(labels))
+        arms += random.choices(range(len(labels)), list(map(float, chances)))
+    return trace(player, arms, rewards, labels)
 
 
 def _history(run: Trace, words: Wording) -> Iterator[Block]:
     yield from traces.statement(run, words)
-    yield traces.history(run, words)
-
-
-def _larger_draw(run: Trace, words: Wording) -> Iterator[Block]:
-    chance, n = run.rounds[-1].probabilities[0], words.notation
-    first, second = (x for x in run.rounds[-1].quantities["posterior"] if isinstance(x, Beta))
-    yield (
-        f"Arm {words.name(0)} comes next if its draw is the larger. With $f$ the density of "
-        f"${words.printer.beta(first)}$ and $F$ the distribution function of "
-        f"${words.printer.beta(second)}$, both polynomials,"
-    )
-    event = n.chance(f"{n.assignment_at(len(run.rounds))}={words.index(0)}")
-    value = chain(Typeset(r"\int_0^1f(x)F(x)\,dx", chance), *words.printer.result(chance))
-    yield Equation(event, [Link(value.left), *value.links], ".")
+    arms = ", ".join(words.name(x.arm) for x in run.rounds if x.arm is not None)
+    rewards = words.series(x.reward for x in run.rounds if x.reward is not None)
+    yield f"So far it has assigned {arms}, and the rewards were {rewards}."
 
 
 def _coins(random: Random, sheet: Sheet) -> Bandit:
     means = [fixed_text(Fraction(tenths, 10), 1) for tenths in random.sample(range(2, 9), 2)]
     return Bandit.bernoulli(means, sheet.labels(2))
-
-
-def _products(pairs: Sequence[tuple[Fraction, Fraction]], style: Style) -> Typeset:
-    return added(times(*map(style.printer.count, pair)) for pair in pairs)

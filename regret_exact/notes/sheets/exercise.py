@@ -13,12 +13,15 @@ from regret_exact.notes.wording import Wording, printed_labels
 from regret_exact.problems.notation import Notation
 from regret_exact.problems.problem import Result
 
+DISTRACTORS = 3
+
 
 @dataclass(frozen=True)
 class Exercise:
     given: Iterable[Block]
     task: str
     solution: Iterable[Block]
+    """Like `given`, it may be worked out only when it is read."""
     question: str
     """What the multiple-choice form asks in place of the task."""
     answer: str
@@ -26,8 +29,6 @@ class Exercise:
     """Wrong answers, each with the mistake that gives it."""
     is_ordered: bool = False
     """Whether the options have an order of their own."""
-    is_telling: bool = True
-    """False if so few mistakes would show that another should be drawn."""
 
 
 @dataclass(frozen=True)

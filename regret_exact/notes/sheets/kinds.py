@@ -10,14 +10,14 @@ from random import Random
 
 from regret_exact.engine.analysis import analyze
 from regret_exact.exact.formatting import fixed_text
-from regret_exact.exact.numbers import Number, tidy
+from regret_exact.exact.gate import rational
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.path import Path
 from regret_exact.notes.arithmetic import Typeset, added, chain, minus, times
 from regret_exact.notes.blocks import Aligned, Block, CheckerNote, Line
-from regret_exact.notes.derivations import counts, statement
-from regret_exact.notes.lines import in_one_line
+from regret_exact.notes.derivations import counts
+from regret_exact.notes.derivations.style import Style
 from regret_exact.notes.sheets import adaptive
 from regret_exact.notes.sheets.exercise import Exercise, Sheet
 from regret_exact.notes.sheets.regrets import regret_exercise
@@ -62,15 +62,15 @@ def _run(random: Random, sheet: Sheet) -> Path:
 
 def _path(random: Random, sheet: Sheet) -> Exercise:
     task = "Find the pseudo-regret and the realized regret, and account for their difference."
-    quantity = random.choice(["pseudo_regret", "realized_regret"])
-    return regret_exercise(_run(random, sheet), sheet, task, "successes", quantity)
+    realized = random.choice([False, True])
+    return regret_exercise(_run(random, sheet), sheet, task, "successes", realized)
 
 
 def _reward_total(random: Random, sheet: Sheet) -> Exercise:
     run = _run(random, sheet)
     path = Path(run.bandit, run.assignments, total_reward=run.total_reward)
     task = "Find the pseudo-regret and the realized regret. Explain the sign of the latter."
-    return regret_exercise(path, sheet, task, "successes", "realized_regret")
+    return regret_exercise(path, sheet, task, "successes", realized=True)
 
 
 def _randomized(random: Random, sheet: Sheet) -> Exercise:
@@ -107,21 +107,21 @@ def _find_the_error(random: Random, sheet: Sheet) -> Exercise:
     faulty = random.randrange(len(_ERRORS))
     while True:
         given = _allocation(random)
-        lines, value = _working(given, sheet, faulty)
-        is_short = len(given.gaps) == 3 and (100 * value).denominator == 1
-        if is_short and 0 < value != given.expected_pseudo_regret:
-            break
-    style = sheet.style([given], "points")
+        if len(given.gaps) == 3:
+            style = sheet.style([given], "points")
+            lines, value = _working(given, style, faulty)
+            if (100 * value).denominator == 1 and 0 < value != given.expected_pseudo_regret:
+                break
     rows = [Line(rf"\text{{line {at}:}}", rf"\quad {x}") for at, x in enumerate(lines, 1)]
     solution: list[Block] = [
         f"Line {faulty + 1} {_ERRORS[faulty]}. It should read",
-        Aligned([Line(_working(given, sheet, None)[0][faulty] + ".", "")]),
+        Aligned([Line(_working(given, style, None)[0][faulty] + ".", "")]),
         "The right result is",
         counts.decomposition(given, style),
     ]
     shown: list[Block] = [
         *style.defined("mean", "gap", "count", "pseudo_regret"),
-        *statement(given, style),
+        *counts.statement(given, style),
         "A student finds the expected pseudo-regret as follows.",
         CheckerNote(["ignore"]),
         Aligned(rows),
@@ -131,38 +131,27 @@ def _find_the_error(random: Random, sheet: Sheet) -> Exercise:
     return Exercise(shown, task, solution, question, f"line {faulty + 1}", others, True)
 
 
-def _working(given: Allocation, sheet: Sheet, faulty: int | None) -> tuple[list[str], Number]:
-    style = sheet.style([given], "points")
-    n, number, means, pulls = (
-        style.notation,
-        style.printer.number,
-        given.bandit.means,
-        given.expected_counts,
-    )
+def _working(given: Allocation, style: Style, faulty: int | None) -> tuple[list[str], Fraction]:
+    n, number, typed = style.notation, style.printer.number, style.printer.given
+    means, pulls = given.bandit.means, given.expected_counts
     best = means[pulls.index(max(pulls))] if faulty == 0 else max(means)
     above = [
         min((x for x in means if x > mean), default=best) if faulty == 1 else best for mean in means
     ]
-    gaps = [minus(style.printer.given(x), style.mean(arm)) for arm, x in enumerate(above)]
+    gaps = [minus(typed(x), typed(mean)) for x, mean in zip(above, means)]
     pairs = zip(gaps, pulls[::-1] if faulty == 2 else pulls)
-    terms = [times(number(gap.value), style.printer.given(count)) for gap, count in pairs]
+    terms = [times(number(gap.value), typed(count)) for gap, count in pairs]
     total = added(number(term.value) for term in terms)
     if faulty == 3:
         total = Typeset(f"({total.tex})/{len(terms)}", total.value / len(terms))
-
-    def inline(*terms: Typeset) -> str:
-        return in_one_line(chain(*terms))
-
     lines = [
-        [inline(Typeset(n.best_mean, best), style.printer.given(best))],
-        [
-            inline(Typeset(n.gap_of(style.index(arm)), gap.value), gap, number(gap.value))
-            for arm, gap in enumerate(gaps)
-        ],
-        [inline(term, number(term.value)) for term in terms],
-        [inline(Typeset(style.expected_pseudo, total.value), total, number(total.value))],
+        [chain(n.best_mean, typed(best))],
+        [chain(n.gap_of(style.index(arm)), x, number(x.value)) for arm, x in enumerate(gaps)],
+        [chain(term, number(term.value)) for term in terms],
+        [chain(style.expected_pseudo, total, number(total.value))],
     ]
-    return [rf"{style.printer.separator}\ ".join(line) for line in lines], tidy(total.value)
+    comma = rf"{style.printer.separator}\ "
+    return [comma.join(x.tex for x in line) for line in lines], rational(total.value, "a total")
 
 
 KINDS: dict[str, Callable[[Random, Sheet], Exercise]] = {

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import chain
 from operator import mul
+from typing import TypeGuard
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.enclosure import Enclosure
-from regret_exact.exact.gate import exact
 from regret_exact.exact.numbers import Value, total
 from regret_exact.model.path import Path
-from regret_exact.notes.derivations import Subject, results_in, statement, working
+from regret_exact.notes.derivations import Subject, laws, parts, results_in
 from regret_exact.notes.derivations.style import Style
-from regret_exact.notes.markup import literal, plain_prose
-from regret_exact.notes.sheets.exercise import Exercise, Sheet
+from regret_exact.notes.markup import literal
+from regret_exact.notes.sheets.exercise import DISTRACTORS, Exercise, Sheet
 from regret_exact.notes.wording import named
-from regret_exact.problems.claims import in_words, value_of
-from regret_exact.problems.mistakes import mistakes
 from regret_exact.problems.problem import Result
 
 MAX_PLACES = 4
+
+
+Slips = Iterable[tuple[Value, str]]
+"""Wrong values, each with the mistake that gives it."""
 
 
 def regret_exercise(
@@ -29,71 +31,93 @@ def regret_exercise(
     sheet: Sheet,
     task: str,
     unit: str | None,
-    quantity: str = "expected_pseudo_regret",
+    realized: bool = False,
     is_drawn: bool = True,
 ) -> Exercise:
-    """`quantity` is what the multiple-choice form asks for, named as in claims."""
+    """The multiple-choice form asks for the pseudo-regret or, of a path, the `realized` regret.
+
+    A problem that `is_drawn` gets no options, and so is drawn again, if it hides classic errors.
+    """
     results = results_in(subject)
     style, result = sheet.style(results, unit), results[-1]
-    whose = f" of {named(list(subject)[-1])}" if isinstance(subject, Mapping) else ""
-    question = f"What is the {in_words(quantity)}{whose}, in {literal(style.units(None))}?"
-    terms = ["pseudo_regret", *["realized_regret"] * ("realized" in task)]
-    given = [*style.defined("mean", *terms), *statement(subject, style)]
-    answer, wrong = options(value_of(result, quantity), _believable(result, quantity, style), style)
-    asked = [quantity, *["expected_realized_regret"] * isinstance(result, Analysis)]
-    telling = not is_drawn or _is_telling(result, *asked)
-    return Exercise(given, task, working(subject, style), question, answer, wrong, False, telling)
-
-
-def _is_telling(result: Result, *quantities: str) -> bool:
-    """Whether three named mistakes give short answers that differ in more than their sign."""
-    values = [x.value for quantity in quantities for x in mistakes(result, quantity)]
     if not isinstance(result, Path):
-        by_arm = (x for x in mistakes(result, "contributions") if x.name == "wrong best arm")
-        values += (total(map(abs, x.value)) for x in by_arm)
-    sizes = {abs(x) for x in values if (x * 10**MAX_PLACES).denominator == 1}
-    return len(sizes - {abs(value_of(result, quantities[0]))}) >= 3
+        name, truth = "expected pseudo-regret", total(result.contributions)
+    elif realized:
+        name, truth = "realized regret", result.realized_regret
+    else:
+        name, truth = "pseudo-regret", result.pseudo_regret
+    slips = list(_classic_errors(result, truth, realized, style))
+    if is_drawn and len({abs(x) for x, _ in slips if _is_short(x)} - {truth, -truth}) < DISTRACTORS:
+        slips = []
+    elif isinstance(result, Path) and realized:
+        slips += _slips_with_rewards(result)
+    else:
+        # No student takes a pseudo-regret to be negative, or more than every round could cost.
+        most = Enclosure.of(result.horizon * max(result.bandit.gaps)).upper
+        slips += _slips_with_gaps(result, style)
+        slips = [(x, why) for x, why in slips if 0 < Enclosure.of(x).midpoint <= most]
+    whose = f" of {named(list(subject)[-1])}" if isinstance(subject, Mapping) else ""
+    question = f"What is the {name}{whose}, in {literal(style.units(None))}?"
+    terms = style.defined("mean", "pseudo_regret", *["realized_regret"] * ("realized" in task))
+    given, working = parts(subject, style)
+    return Exercise(chain(terms, given), task, working, question, *options(truth, slips, style))
 
 
-def options(
-    truth: Value, slips: Iterator[tuple[Value, str]], style: Style
-) -> tuple[str, dict[str, str]]:
+def options(truth: Value, slips: Slips, style: Style) -> tuple[str, dict[str, str]]:
     """The answer and the distractors, none of which its length or its sign gives away."""
 
-    def is_short(value: Value) -> bool:
-        return isinstance(value, Fraction) and (value * 10**MAX_PLACES).denominator == 1
-
     def shown(value: Value) -> str:
-        if is_short(truth):
-            return style.printer.marked(value)
+        if _is_short(truth):
+            return style.printer.number(value).marked
         return rf"${{\approx}}\,{style.printer.fixed(value, MAX_PLACES - 1).tex}$"
 
     sizes, wrong = {shown(truth).replace("-", "")}, {}
     for value, explanation in slips:
-        size = shown(value).replace("-", "")
-        if size not in sizes and (is_short(value) or not is_short(truth)):
+        size = (option := shown(value)).replace("-", "")
+        if size not in sizes and (_is_short(value) or not _is_short(truth)):
             sizes.add(size)
-            wrong[shown(value)] = explanation
+            wrong[option] = explanation
     return shown(truth), wrong
 
 
-def _believable(result: Result, quantity: str, style: Style) -> Iterator[tuple[Value, str]]:
-    """No student takes a pseudo-regret to be negative, or more than every round could cost."""
-    found = [
-        (x.value, _reprinted(x.explanation, result, style)) for x in mistakes(result, quantity)
-    ]
-    if quantity == "realized_regret" and isinstance(result, Path):
-        yield from found
-        yield result.reward_noise, "The rewards were set against the means of the assigned arms."
-        yield result.horizon - result.total_reward, "The benchmark was taken to be 1 a round."
-        return
-    most = result.horizon * max(result.bandit.gaps)
-    for value, explanation in [*found, *_slips(result, style)]:
-        if 0 < Enclosure.of(value).midpoint <= most:
-            yield value, explanation
+def _is_short(value: Value) -> TypeGuard[Fraction]:
+    return isinstance(value, Fraction) and 10**MAX_PLACES % value.denominator == 0
 
 
-def _slips(result: Result, style: Style) -> Iterator[tuple[Value, str]]:
+def _classic_errors(result: Result, truth: Value, realized: bool, style: Style) -> Slips:
+    bandit, best = result.bandit, result.bandit.best_mean
+    clipped = "Realized regret was clipped at zero, but can be negative."
+    short = (
+        "Each gap was multiplied by the number of rewards that fell short, not by the arm's count."
+    )
+    if isinstance(result, Path) and realized:
+        yield max(result.realized_regret, Fraction(0)), clipped
+        yield result.pseudo_regret, "The pseudo-regret was given in place of the realized regret."
+    elif isinstance(result, Path) and result.has_rewards:
+        yield result.realized_regret, "The realized regret was given in place of the pseudo-regret."
+        if rounds := list(zip(result.assignments, result.rewards or ())):
+            yield total(bandit.gaps[arm] for arm, y in rounds if y < best), short
+    elif isinstance(result, Analysis):
+        shares = (total(p for y, p in arm.possible if y < best) for arm in bandit.distributions)
+        yield total(map(mul, result.contributions, shares)), short
+        if laws.is_numeric(result):
+            yield total(y * p for y, p in result.realized_regret.pmf.items() if y > 0), clipped
+    for mean, arm in dict(zip(bandit.means, style.indices)).items():
+        if mean != best:
+            taken = f"was taken as the best arm, but the largest mean is {style.best_mean}"
+            yield truth - result.horizon * bandit.gaps[arm], f"Arm {style.name(arm)} {taken}."
+            if not isinstance(result, Path):
+                distances = (abs(mean - other) for other in bandit.means)
+                why = f"Each gap was taken as a distance from the mean of {style.arms([arm])}."
+                yield total(map(mul, distances, result.expected_counts)), why
+
+
+def _slips_with_rewards(path: Path) -> Slips:
+    yield path.reward_noise, "The rewards were set against the means of the assigned arms."
+    yield path.horizon - path.total_reward, "The benchmark was taken to be 1 a round."
+
+
+def _slips_with_gaps(result: Result, style: Style) -> Slips:
     means, gaps = result.bandit.means, result.bandit.gaps
     counts = result.counts if isinstance(result, Path) else result.expected_counts
     terms = list(map(mul, gaps, counts))
@@ -109,15 +133,3 @@ def _slips(result: Result, style: Style) -> Iterator[tuple[Value, str]]:
     yield total(map(mul, steps, counts)), "Each gap was measured from the next better arm."
     for arm in paying:
         yield total(terms) - terms[arm], f"The rounds on {style.arms([arm])} were left out."
-
-
-def _reprinted(explanation: str, result: Result, style: Style) -> str:
-    """Plain text about an arm and a mean, in the sheet's names and digits."""
-    lead = ""
-    for arm, label in enumerate(result.bandit.arms):
-        if explanation.startswith(start := f"Arm {label} was "):
-            lead, explanation = f"Arm {style.name(arm)} was ", explanation.removeprefix(start)
-    numbers = r"-?\d+(\.\d+|/\d+)?"
-    return lead + re.sub(
-        numbers, lambda x: f"${style.printer.given(exact(x[0])).tex}$", plain_prose(explanation)
-    )

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from math import gcd, lcm
 from random import Random
-from typing import Any
 
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import fixed_text
-from regret_exact.exact.gate import exact
-from regret_exact.exact.numbers import is_symbolic
+from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Number
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.path import Path
+from regret_exact.notes.derivations import rivals
 from regret_exact.notes.derivations.style import is_bernoulli
 from regret_exact.notes.printer import typed_places
 from regret_exact.notes.sheets.exercise import Exercise, Sheet
@@ -32,17 +31,15 @@ def variant(problem: Problem, random: Random, sheet: Sheet) -> Exercise:
     """The arms keep their names and their order by mean, and the numbers their digits."""
     if problem.bandit.is_symbolic or problem.bandit.priors:
         raise InputError("Variants need a problem with numbers as its means.")
-    posed = partial(regret_exercise, is_drawn=False)
     bandit = _bandit(problem.bandit, random)
-    results = {x.name or "": _solved(x, bandit, random) for x in singles(problem)}
-    first = next(iter(results.values()))
-    if len(results) > 1:
+    subject = rivals({x.name or "": _solved(x, bandit, random) for x in singles(problem)})
+    if isinstance(subject, Path):
+        task = f"Find the pseudo-regret{' and the realized regret' * subject.has_rewards}."
+    elif isinstance(subject, Mapping):
         task = "Which has the smallest expected pseudo-regret?"
-        return posed(results, sheet, task, problem.unit)  # type: ignore[arg-type]
-    if not isinstance(first, Path):
-        return posed(first, sheet, "Find the expected pseudo-regret.", problem.unit)
-    task = f"Find the pseudo-regret{' and the realized regret' * first.has_rewards}."
-    return posed(first, sheet, task, problem.unit, "pseudo_regret")
+    else:
+        task = "Find the expected pseudo-regret."
+    return regret_exercise(subject, sheet, task, problem.unit, is_drawn=False)
 
 
 def _bandit(bandit: Bandit, random: Random) -> Bandit:
@@ -75,8 +72,9 @@ def _solved(problem: Single, bandit: Bandit, random: Random) -> Result:
     return Path(bandit, arms, [random.choice(bandit.rewards[x].possible)[0] for x in arms])
 
 
-def _nearby(values: Sequence[Fraction], random: Random) -> list[Fraction]:
+def _nearby(given: Sequence[Number], random: Random) -> list[Fraction]:
     """In the same order, with the same ties. Probabilities stay probabilities."""
+    values = _numbers(given)
     step, distinct = _step(values), sorted(set(values))
     low, high = (round(x / step) for x in (distinct[0], distinct[-1]))
     least, most = low - LEEWAY, high + LEEWAY
@@ -90,8 +88,9 @@ def _nearby(values: Sequence[Fraction], random: Random) -> list[Fraction]:
     return _like(values, [new[x] * step for x in values])
 
 
-def _shifted(values: Sequence[Fraction], random: Random, moves: int) -> list[Fraction]:
+def _shifted(given: Sequence[Number], random: Random, moves: int) -> list[Fraction]:
     """With the same total. What is positive stays so, and what is zero too."""
+    values = _numbers(given)
     step, new = _step(values), list(values)
     positive = [at for at, x in enumerate(values) if x > 0]
     for _ in range(moves if positive else 0):
@@ -102,10 +101,12 @@ def _shifted(values: Sequence[Fraction], random: Random, moves: int) -> list[Fra
     return _like(values, new)
 
 
-def _step(values: Sequence[Any]) -> Fraction:
+def _numbers(values: Sequence[Number]) -> list[Fraction]:
+    return [rational(x, "a number to vary") for x in values]
+
+
+def _step(values: Sequence[Fraction]) -> Fraction:
     """The last digit that was typed, or five of it if all the numbers are multiples of that."""
-    if any(map(is_symbolic, values)):
-        raise InputError("Variants need a problem with numbers, not symbols.")
     unit = lcm(10 ** max(typed_places(values), default=0), *(x.denominator for x in values))
     is_round = gcd(*(int(x * unit) for x in values)) % 5 == 0 and unit != 10
     return Fraction(5 if is_round and max(map(abs, values)) * unit > 10 else 1, unit)
@@ -113,10 +114,9 @@ def _step(values: Sequence[Any]) -> Fraction:
 
 def _like(old: Sequence[Fraction], new: Sequence[Fraction]) -> list[Fraction]:
     places = max(typed_places(old), default=0)
-    return [
-        exact(fixed_text(x, places) if (x * 10**places).denominator == 1 else str(x)) for x in new
-    ]
+    texts = (fixed_text(x, places) if (x * 10**places).denominator == 1 else str(x) for x in new)
+    return [rational(text, "a number") for text in texts]
 
 
-def _ranks(values: Sequence[Fraction]) -> list[int]:
+def _ranks(values: Sequence[Number]) -> list[int]:
     return list(map(sorted(values).index, values))

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
-from typing import Any
 
-from regret_exact.notes.arithmetic import Typeset, added, chain, inline, times
-from regret_exact.notes.blocks import Block, Equations, Piece, Section, Tabular
+from regret_exact.notes.arithmetic import added, chain, inline, side_by_side, times
+from regret_exact.notes.blocks import Block, Piece, Section, Tabular
 from regret_exact.notes.derivations.rules import policy_name
 from regret_exact.notes.document import Document
-from regret_exact.notes.lines import in_one_line
-from regret_exact.notes.markup import listed
+from regret_exact.notes.markup import capitalized, listed
 from regret_exact.notes.printer import Printer
 from regret_exact.notes.theorems.formulas import assumed, grounds, stated
 from regret_exact.notes.wording import Wording
@@ -37,7 +34,7 @@ def counterexample_notes(
     rows = [
         [
             str(number),
-            f"${in_one_line(stated(theorem.statement, n, ''))}$",
+            f"${stated(theorem.statement, n, '').tex}$",
             ", ".join(x for x in theorem.hypotheses if x != INTEGRABLE) or "none",
         ]
         for number, theorem in enumerate(theorems.BASIC, 1)
@@ -70,24 +67,20 @@ def _section(example: Counterexample, n: Notation) -> Section:
     names = n.pseudo(world.horizon), n.realized(world.horizon)
     if len(world.paths) <= MAX_LISTED_PATHS:
         rows = [
-            [_path(path, words), *(f"${term.tex}$" for term in terms)]
+            [words.path(path) or "(empty)", *(term.marked for term in terms)]
             for path, *terms in zip(world.paths, chances, pseudo, realized)
         ]
         table = Tabular(["Path", "Probability", *(f"${x}$" for x in names)], rows, "lrrr")
         blocks.append(Piece("paths", [table]))
     means = example.expected_pseudo_regret, example.expected_realized_regret
-    equations = [
-        chain(
-            Typeset(n.expected(name), mean),
-            *[added(map(times, chances, column))] * (len(chances) <= MAX_SUMMED_PATHS),
-            *printer.result(mean),
-            end=end,
-        )
-        for name, mean, column, end in zip(names, means, (pseudo, realized), ",.")
-    ]
+    is_summed = len(chances) <= MAX_SUMMED_PATHS
+    equations = (
+        chain(n.expected(name), *[added(map(times, chances, x))] * is_summed, *printer.result(mean))
+        for name, x, mean in zip(names, (pseudo, realized), means)
+    )
     verdict = "agree" if means[0] == means[1] else "differ"
     blocks += [f"Over these {len(world.paths):,} paths the expectations {verdict}:"]
-    blocks += [Equations(equations), _conditional_mean(example, words)]
+    blocks += [side_by_side(equations), _conditional_mean(example, words)]
     for failure in example.failures:
         blocks += _failure(failure, words)
     return Section(example.title, [*blocks, *_survivors(example, n, printer)])
@@ -95,44 +88,23 @@ def _section(example: Counterexample, n: Notation) -> Section:
 
 def _survivors(example: Counterexample, n: Notation, printer: Printer) -> list[Block]:
     world, horizon = example.world, example.world.horizon
-
-    def per_arm(term: Any) -> list[Typeset]:
-        arms = range(len(world.means))
-        return [printer.number(world.values(term, {"i": arm})[0]) for arm in arms]
-
     verdict = "Every step of every proof holds."
     if example.broken:
         lost = f"{theorems.cited(*example.broken)} fail{'s' * (len(example.broken) == 1)}"
         verdict = f"{lost}, but {theorems.cited(*example.survivors)} still hold."
-    mean_noise = world.values(E(theorems.noise), {})[0]
-    pseudo = printer.number(example.expected_pseudo_regret)
-    total = added([pseudo, printer.number(mean_noise)])
-    realized = Typeset(n.expected(n.realized(horizon)), example.expected_realized_regret)
-    weighted = added(map(times, per_arm(gap[i]), per_arm(E(N[i]))))
+    pseudo, realized, noise = (
+        printer.number(world.value(E(x))) for x in (pseudo_regret, realized_regret, theorems.noise)
+    )
+    by_arm = added(
+        times(*(printer.number(world.value(x, i=arm)) for x in (gap[i], E(N[i]))))
+        for arm in range(len(world.means))
+    )
+    first = chain(n.expected(n.realized(horizon)), added([pseudo, noise]), realized)
     return [
-        f"**What survives.** {verdict} The noise has mean {printer.marked(mean_noise)}, so the "
-        "decomposition and the arm-by-arm identity read",
-        Equations(
-            [
-                chain(realized, total, printer.number(realized.value), end=","),
-                chain(
-                    Typeset(n.expected(n.pseudo(horizon)), example.expected_pseudo_regret),
-                    weighted,
-                    pseudo,
-                    end=".",
-                ),
-            ]
-        ),
+        f"**What survives.** {verdict} The noise has mean {noise.marked}, so the decomposition "
+        "and the arm-by-arm identity read",
+        side_by_side([first, chain(n.expected(n.pseudo(horizon)), by_arm, pseudo)]),
     ]
-
-
-def _path(path: Sequence[tuple[int, Fraction]], words: Wording) -> str:
-    steps = (f"$({words.index(arm)},{_reward(y, words.printer)})$" for arm, y in path)
-    return " ".join(steps) or "(empty)"
-
-
-def _reward(reward: Fraction, printer: Printer) -> str:
-    return (printer.count(reward) if reward in (0, 1) else printer.given(reward)).tex
 
 
 def _conditional_mean(example: Counterexample, words: Wording) -> str:
@@ -142,12 +114,12 @@ def _conditional_mean(example: Counterexample, words: Wording) -> str:
     t = witness.variables["t"]
     arm = words.index(witness.path[t][0])
     given = f"{n.history_at(t)}," * bool(t) + f"{n.assignment_at(t + 1)}={arm}"
-    actual = Typeset(n.expected(rf"{n.reward_at(t + 1)}\mid {given}"), witness.left)
-    after = f"after the history {_path(witness.path[:t], words)}, " if t else ""
+    actual = n.expected(rf"{n.reward_at(t + 1)}\mid {given}")
+    after = f"after the history {words.path(witness.path[:t])}, " if t else ""
     return (
         f"**The conditional mean** is not the stated one: {after}"
         f"{inline(actual, *printer.result(witness.left))}, but "
-        f"{inline(Typeset(n.mean_of(arm), witness.right), printer.number(witness.right))}."
+        f"{inline(n.mean_of(arm), printer.number(witness.right))}."
     )
 
 
@@ -157,12 +129,12 @@ def _failure(failure: Failure, words: Wording) -> list[Block]:
     letters = {"t": n.round, "i": n.arm}
     where = [f"at ${letters.get(x, x)}={value + 1}$" for x, value in witness.variables.items()]
     if not (is_known(fact.left) and is_known(fact.right)):
-        where.append(f"on the path {_path(witness.path, words)}")
-    left, right = (printer.marked(x) for x in (witness.left, witness.right))
-    place = " ".join(where) or "here"
+        where.append(f"on the path {words.path(witness.path)}")
+    left, right = (printer.number(x).marked for x in (witness.left, witness.right))
+    place = capitalized(" ".join(where) or "here")
     return [
         f"**A step that fails.** By {listed(grounds([failure.step], True))}, the proof of "
         f"{theorems.cited(failure.chain)} claims that",
         stated(fact, n),
-        f"{place[0].upper()}{place[1:]} the left side is {left} and the right side is {right}.",
+        f"{place} the left side is {left} and the right side is {right}.",
     ]

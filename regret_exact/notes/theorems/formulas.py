@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from regret_exact.exact.formatting import exact_text
 from regret_exact.notes.arithmetic import bracketed
 from regret_exact.notes.blocks import Equation, Link
-from regret_exact.notes.lines import in_one_line
 from regret_exact.notes.markup import citation, literal
+from regret_exact.notes.printer import fraction_tex
 from regret_exact.problems.notation import Notation, product, subscripted
 from regret_exact.proof import theorems
 from regret_exact.proof.chain import Chain, CheckedStep
@@ -59,69 +59,51 @@ def tex(term: Term, notation: Notation) -> str:
     return written(term, _style(notation))
 
 
-def _style(notation: Notation) -> Style:
-    own = {"t": notation.round, "i": notation.arm}
+def _style(n: Notation) -> Style:
+    def variable(name: str) -> str:
+        letter = {"t": n.round, "i": n.arm}.get(name[0]) or n.unused(name[0])
+        return subscripted(letter, name[1:]) if name[1:] else letter
 
     def style(term: Shape, parts: list[str]) -> str:
-        match term[0], *parts:
-            case ("number",):
-                # Never rounded, however long.
-                top, _, bottom = exact_text(abs(term[1])).partition("/")
-                return "-" * bool(term[1] < 0) + (rf"\frac{{{top}}}{{{bottom}}}" if bottom else top)
-            case ("round" | "arm" | "real",):
-                letter, digits = own.get(term[1][0]) or notation.unused(term[1][0]), term[1][1:]
-                return subscripted(letter, digits) if digits else letter
-            case ("+" | "-" as sign, x, y):
-                return f"{x}{sign}{y}"
-            case ("*", x, y):
-                return product(x, r"\," * y.startswith(notation.expectation), y)
-            case ("negative", x):
-                return f"-{x}"
-            case ("()", x):
-                return rf"\left({x}\right)" if r"\sum" in x else bracketed(x)
-            case ("same", x, y):
-                return notation.whether(f"{x}={y}")
-            case ("=" | ">=" | "<=" | ">" | "<" as sign, x, y):
-                return x + product(RELATIONS[sign], y)
-            case ("indicator", condition):
-                return notation.whether(condition)
-            case ("where", claim, condition):
-                return f"{claim}$ wherever ${condition}"
-            case ("square", x):
-                return f"{x}^2"
-            case ("E", x) if x == notation.pseudo():
-                return notation.expected_pseudo()
-            case ("Var", x):
-                return r"\operatorname{Var}" + notation.expected(x).removeprefix(
-                    notation.expectation
-                )
-            case ("variance", arm):
-                return subscripted(notation.unused(r"\sigma"), arm) + "^2"
-            case ("b" | "c" | "d" as letter, arm):
-                return subscripted(notation.unused(letter), arm)
-            case ("sum", index, body):
-                over = notation.over_time if term[1][0] == ROUND else notation.over_arms
-                return over(index) + body
-            case ("sum where", index, condition, body):
-                return rf"\sum_{{{index}:{condition}}}{body}"
-            case ("E|", body, when):
-                given = f"{notation.history_at(f'{when}-1')},{notation.assignment_at(when)}"
-                return notation.expected(rf"{body}\mid {given}")
-        return str(symbols[term[0]](*parts))
+        match term:
+            case ("number", value):
+                return fraction_tex(exact_text(value))  # Never rounded, however long.
+            case ("round" | "arm" | "real", name):
+                return variable(name)
+            case ("b" | "c" | "d" as letter, _):
+                return subscripted(n.unused(letter), *parts)
+            case ("sum", (sort, _), _):
+                return (n.over_time if sort == ROUND else n.over_arms)(parts[0]) + parts[1]
+            case (sign, _, _) if sign in RELATIONS:
+                return parts[0] + product(RELATIONS[sign], parts[1])
+        return forms[term[0]](*parts)
 
-    symbols: Mapping[str, Callable[..., str]] = {
-        "T": lambda: notation.horizon,
-        "K": lambda: notation.arms,
-        "mu*": lambda: notation.best_mean,
-        "max gap": lambda: subscripted(notation.gap, r"\max"),
-        "mu": notation.mean_of,
-        "A": notation.assignment_at,
-        "Y": notation.reward_at,
-        "E": notation.expected,
-        "gap": notation.gap_of,
-        "N": notation.count_of,
-        "pseudo": notation.pseudo,
-        "realized": notation.realized,
+    forms: Mapping[str, Callable[..., str]] = {
+        "T": lambda: n.horizon,
+        "K": lambda: n.arms,
+        "mu*": lambda: n.best_mean,
+        "max gap": lambda: subscripted(n.gap, r"\max"),
+        "mu": n.mean_of,
+        "variance": lambda arm: subscripted(n.unused(r"\sigma"), arm) + "^2",
+        "A": n.assignment_at,
+        "Y": n.reward_at,
+        "+": "{}+{}".format,
+        "-": "{}-{}".format,
+        "*": lambda x, y: product(x, r"\," * y.startswith(n.expectation), y),
+        "same": lambda x, y: n.whether(f"{x}={y}"),
+        "E": lambda x: n.expected_pseudo() if x == n.pseudo() else n.expected(x),
+        "E|": lambda x, t: n.expected(rf"{x}\mid {n.history_at(f'{t}-1')},{n.assignment_at(t)}"),
+        "gap": n.gap_of,
+        "N": n.count_of,
+        "pseudo": n.pseudo,
+        "realized": n.realized,
+        "()": lambda x: rf"\left({x}\right)" if r"\sum" in x else bracketed(x),
+        "negative": "-{}".format,
+        "square": "{}^2".format,
+        "Var": lambda x: r"\operatorname{Var}" + n.expected(x).removeprefix(n.expectation),
+        "indicator": n.whether,
+        "sum where": r"\sum_{{{}:{}}}{}".format,
+        "where": "{}$ wherever ${}".format,
     }
     return style
 
@@ -150,7 +132,7 @@ def assumed(hypothesis: str | Assumption, notation: Notation) -> str:
         ),
         LARGEST_MEAN: (rules.nonnegative_gap(gap[i]), "for every arm"),
     }[hypothesis]
-    return f"${in_one_line(stated(statement(theorem), notation, ''))}$ {where}"
+    return f"${stated(statement(theorem), notation, '').tex}$ {where}"
 
 
 def proved(chain: Chain, notation: Notation, reasons: bool) -> Equation:

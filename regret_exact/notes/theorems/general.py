@@ -19,7 +19,7 @@ from regret_exact.notes.theorems.formulas import (
     tex,
     title,
 )
-from regret_exact.notes.wording import notation_for
+from regret_exact.notes.wording import wording
 from regret_exact.problems import PathProblem, Problem
 from regret_exact.problems.notation import Notation
 from regret_exact.proof import Chain, theorems
@@ -83,7 +83,7 @@ def applied_theorems(
     """Those theorems with their proofs, and then the problem's own numbers."""
     is_path = isinstance(problem, PathProblem)
     notation, bandit = notation or ("bar" if is_path else "script"), problem.bandit
-    n = notation_for(notation, symbols, bandit.arms, Printer().following(bandit.means))
+    n = wording(bandit.arms, notation, symbols, Printer().following(bandit.means)).notation
     general: list[Block] = [*defined(n, "gap", "count", "pseudo_regret")]
     general += defined(n, "realized_regret") if is_path else []
     general += (x for chain in theorems_for(problem) for x in _theorem(chain, n, reasons))

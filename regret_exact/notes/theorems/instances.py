@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from regret_exact.notes.arithmetic import Typeset, chain
-from regret_exact.notes.blocks import Block, Equations, Tabular
+from regret_exact.notes.arithmetic import chain, side_by_side
+from regret_exact.notes.blocks import Block, Tabular
 from regret_exact.notes.derivations.rules import policy_name
 from regret_exact.notes.document import Document
-from regret_exact.notes.markup import listed
 from regret_exact.notes.printer import Printer
 from regret_exact.notes.theorems.formulas import tex
-from regret_exact.notes.wording import Wording, notation_for
+from regret_exact.notes.wording import Wording, wording
 from regret_exact.proof import Instance
 
 MAX_TERMS = 40
@@ -22,15 +21,15 @@ def instance_notes(
     instance: Instance, notation: str | None = None, symbols: Mapping[str, str] | None = None
 ) -> Document:
     bandit, horizon = instance.bandit, instance.horizon
-    n = notation_for(notation or "bar", symbols, bandit.arms, Printer().following(bandit.means))
+    n = wording(bandit.arms, notation or "bar", symbols, Printer().following(bandit.means)).notation
     printer = Printer(names={} if bandit.best is not None else {bandit.best_mean: n.best_mean})
     words = Wording(bandit.arms, n, printer)
     policy = "" if instance.policy is None else f"The policy is {policy_name(instance.policy)}. "
     laws = [
         [
             words.name(at),
-            ", ".join(f"${printer.given(y).tex}$" for y, _ in arm.possible),
-            ", ".join(f"${printer.number(p).tex}$" for _, p in arm.possible),
+            words.series(y for y, _ in arm.possible),
+            words.series(p for _, p in arm.possible),
         ]
         for at, arm in enumerate(bandit.distributions)
     ]
@@ -55,23 +54,21 @@ def instance_notes(
         Tabular(["Identity", "Where", "Result"], rows, "lll"),
     ]
     if instance.terms <= MAX_TERMS:
-        polynomial = instance.expected_regret
-        equation = chain(Typeset(expected, polynomial), printer.number(polynomial), end=".")
+        equation = chain(expected, printer.number(instance.expected_regret), end=".")
         blocks += ["The expected pseudo-regret is", equation]
     else:
         blocks.append(f"The polynomial ${expected}$ has {instance.terms:,} terms.")
     if (values := instance.values) is not None:
         printer = Printer().following(values.bandit.means)
-        means = listed([f"${printer.given(mean).tex}$" for mean in values.bandit.means])
-        sides = [
-            (n.pseudo(horizon), values.pseudo_regret.mean, ","),
-            (n.realized(horizon), values.realized_regret.mean, "."),
+        means = words.numbers(map(printer.given, values.bandit.means))
+        first = chain(expected, *printer.result(values.pseudo_regret.mean))
+        second = chain(
+            n.expected(n.realized(horizon)), *printer.result(values.realized_regret.mean)
+        )
+        blocks += [
+            f"**Value for these numbers.** With means {means},",
+            side_by_side([first, second]),
         ]
-        equations = [
-            chain(Typeset(n.expected(name), value), *printer.result(value), end=end)
-            for name, value, end in sides
-        ]
-        blocks += [f"**Value for these numbers.** With means {means},", Equations(equations)]
         if not values.is_exact:
             blocks.append("Both are rounded from certified enclosures.")
         if not instance.values_agree:

@@ -49,7 +49,8 @@ SIGNATURES: dict[tuple[str, ...], str] = {
 }
 
 MAX_MONOMIALS = 2000
-Form = tuple[object, ...]
+Form = tuple[Any, ...]
+"""Nested tuples of names and coefficients, which stand for a term and can be sorted."""
 
 
 class Refused(InputError):

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from regret_exact import Bandit, InputError, Path, analyze
-from regret_exact.notes import Document, derive, general_theorems
+from regret_exact.notes import Document, derive, exercises, general_theorems
 from regret_exact.problems import example_files
 
 COINS = Bandit.bernoulli(["0.60", "0.45"])
@@ -68,6 +68,34 @@ def test_a_narrow_page_breaks_lines_sooner():
     assert counts[0] < counts[1] < counts[2]
     with pytest.raises(InputError, match="number of ems"):
         document.latex(width="8cm")
+
+
+def slides(document):
+    """The title and the text of each slide in Markdown. LaTeX must have the same titles."""
+    parts = re.split(r"(?m)^## ?(.*)\n", document.markdown(width="beamer"))[1:]
+    titles = re.findall(r"\\begin\{frame\}\{(.*)\}", document.latex(width="beamer"))
+    assert list(dict.fromkeys(titles)) == list(dict.fromkeys(parts[::2]))
+    return list(zip(parts[::2], map(str.strip, parts[1::2])))
+
+
+def test_an_exercise_gives_its_slides_their_title():
+    found = slides(exercises(kinds=["path", "counts"], solutions=True))
+    for number in 1, 2:
+        question, solution, *_ = (text for title, text in found if title == f"Exercise {number}")
+        assert question.startswith("Arms")
+        assert solution.startswith("**Solution.**")
+
+
+def test_no_slide_holds_only_the_start_of_a_proof():
+    document = general_theorems(reasons=True, only=[6])
+    assert all("$" in text for _, text in slides(document))
+    assert all("\\sum" in x for x in document.latex(width="beamer").split("{frame}{")[1:])
+
+
+def test_symbols_come_in_one_list_and_a_mistake_in_them_is_not_the_files(run):
+    line = f"derive '{example_files()[0]}' --piece pseudo-regret --symbol"
+    assert run(f"{line} pseudo_regret=L,horizon=n").out.count("L_3=") == 1
+    assert run(f"{line} gaps=d").err.startswith("error: There is no symbol")
 
 
 def test_macros(run):

@@ -52,7 +52,7 @@ def truths(result):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(120), pytest.param(range(120, 2000), marks=pytest.mark.slow)]
+    "seeds", [range(80), pytest.param(range(80, 2000), marks=pytest.mark.slow)]
 )
 def test_random_problems(seeds):
     for seed in seeds:

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from regret_exact import InputError
-from regret_exact.cli import main
 from regret_exact.notes import exercises
 from regret_exact.notes.sheets.kinds import KINDS
 from regret_exact.problems import example_files
@@ -130,6 +129,14 @@ def test_variants_of_a_policy_on_named_arms(run):
     assert "numbers as its means" in run("exercises own.toml").err
 
 
+def test_variants_of_a_problem_given_by_options(run):
+    line = "exercises --means 0.6,0.45 --policy thompson --horizon 9 --count 1 --solutions"
+    text = run(f"{line} --title Mine --digits 2 --format markdown").out
+    assert text.startswith("## Mine\n")
+    assert "we follow Thompson sampling" in text
+    assert re.search(r"\\approx 0\.\d\d\\text\{ successes", text)
+
+
 @pytest.mark.parametrize("kind", REGRETS)
 def test_exactly_the_marked_option_is_the_worked_result(kind):
     letters, ranks = Counter(), Counter()
@@ -164,6 +171,6 @@ def test_refusals(options, message):
         exercises(**options)
 
 
-def test_the_command_matches_python(capsys):
-    assert main(["exercises", "--seed", "4", "--kind", "path,counts", "--solutions"]) == 0
-    assert capsys.readouterr().out == exercises(4, None, ["path", "counts"], solutions=True).latex()
+def test_the_command_matches_python(run):
+    text = run("exercises --seed 4 --kind path,counts --solutions").out
+    assert text == exercises(4, None, ["path", "counts"], solutions=True).latex()
