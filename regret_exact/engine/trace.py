@@ -123,9 +123,7 @@ def trace(
     if horizon is not None:
         horizon = whole(horizon, "horizon", 1, MAX_HORIZON)
         if horizon < len(chosen):
-            raise InputError(
-                f"With {len(chosen)} assignments, horizon must be that or more."
-            )
+            raise InputError(f"With {len(chosen)} assignments, horizon must be that or more.")
     labels = (
         bandit.arms if bandit else _labels(chosen, policy.traits.arms if arms is None else arms)
     )

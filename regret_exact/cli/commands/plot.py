@@ -88,7 +88,9 @@ def command(
                 figure = plots.plot_map(*subject, varied or None, values, **look, **limits)
         elif policies:
             draw = {"laws": plots.plot_laws, "time": plots.plot_over_time}
-            analyses = {name: x.solve(**limits) for name, x in policies.items()}
+            analyses = {
+                name: x.solve(**limits, rounds=kind == "time") for name, x in policies.items()
+            }
             figure = draw.get(kind, plots.plot_contributions)(analyses, **look)
         else:
             counts = {x.name or "": x.allocation for x in problems if isinstance(x, CountsProblem)}
