@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TypedDict, Unpack
 
-from regret_exact.engine.job import Job
+from regret_exact.engine.job import Job, PolicyLike
 from regret_exact.engine.result import Analysis as Analysis
 from regret_exact.engine.routes.choice import route_for, symbolic_route
 from regret_exact.engine.routes.result import Routed
@@ -16,12 +16,21 @@ from regret_exact.exact.formatting import describe
 from regret_exact.exact.gate import sequence
 from regret_exact.exact.numbers import Value
 from regret_exact.model.bandit import Bandit
-from regret_exact.policies import Policy, as_policy
+from regret_exact.policies import as_policy
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `analyze`."""
+
+    arithmetic: str
+    budget: Budget | float | None
+    progress: Progress | None
+    rounds: bool
 
 
 def analyze(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int | str,
     *,
     arithmetic: str = "exact",
@@ -48,7 +57,7 @@ def analyze(
 
 def analyses(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizons: Collection[int],
     *,
     arithmetic: str = "exact",
@@ -67,7 +76,10 @@ def analyses(
 
 
 def compare(
-    bandit: Bandit, policies: Mapping[str, Any] | Iterable[Any], horizon: int, **options: Any
+    bandit: Bandit,
+    policies: Mapping[str, PolicyLike] | Iterable[PolicyLike],
+    horizon: int,
+    **options: Unpack[Options],
 ) -> Comparison:
     """`analyze` for several policies, keyed by the names given or else by their spelling."""
     if isinstance(policies, Mapping):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise, starmap
 from math import comb, gcd
 from operator import mul
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,9 +18,13 @@ from regret_exact.engine.mass import Packed, Weights
 from regret_exact.exact.arrays import compositions, group, objects, pack, times
 from regret_exact.exact.budget import HUGE, Budget, checkpoint
 from regret_exact.exact.distribution import Distribution
+from regret_exact.exact.numbers import Value
 from regret_exact.exact.scale import Scale, over_common_denominator
 from regret_exact.exact.symbols import Region
 from regret_exact.model.lattice import Array, Layer
+
+if TYPE_CHECKING:
+    from regret_exact.exact.ring import Ring
 
 CHUNK_STATES = {"floats": 1 << 20, "integers": 1 << 13, "polynomials": 1 << 9}
 BYTES_PER_VALUE = 400
@@ -74,7 +78,7 @@ class CountsLaw:
         return self._law([x if whole else Fraction(x, unit) for x in sums.tolist()], weights)
 
     @cached_property
-    def expected_pulls(self) -> tuple[Any, ...]:
+    def expected_pulls(self) -> tuple[Value, ...]:
         pulls, weights = self._by_pulls
         # A dropped path has from none to all of the pulls.
         ends = [0, self.layer.played] if self.unplaced else []
@@ -205,8 +209,8 @@ class CountsLaw:
         return [*first_rows[np.diff(chunk, prepend=-1) > 0].tolist(), self.layer.rows]
 
     @property
-    def _ring(self) -> Any:
-        return (self.likelihood and self.likelihood.ring) or self.held.outline.ring
+    def _ring(self) -> Ring | None:
+        return (self.likelihood.ring if self.likelihood else None) or self.held.outline.ring
 
     @cached_property
     def scale(self) -> Scale:
@@ -219,7 +223,7 @@ class CountsLaw:
         roundings += len(self._cuts) + self.layer.lattice.arms + getattr(likelihood, "roundings", 0)
         return weights.scale(roundings, self.layer.played if likelihood else 0)
 
-    def _law(self, values: Sequence[Any], weights: Array) -> Distribution:
+    def _law(self, values: Sequence[Hashable], weights: Array) -> Distribution:
         """From distinct values in order."""
         keep = np.array(weights != 0, bool)
         listed = weights.tolist()

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from math import prod
 from operator import getitem
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from regret_exact.engine.job import Job
+from regret_exact.engine.job import Job, PolicyLike
 from regret_exact.engine.values.points import AtPoint, Contraction
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import Budget, Progress
@@ -41,7 +41,7 @@ class Worst(NamedTuple):
 
 def analyze_grid(
     means: Iterable[Iterable[object]],
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     *,
     arithmetic: str = "exact",

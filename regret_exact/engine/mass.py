@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
@@ -15,7 +16,7 @@ from regret_exact.engine.step import Step
 from regret_exact.exact.arrays import objects, python_integers
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError
-from regret_exact.exact.numbers import Number, is_symbolic
+from regret_exact.exact.numbers import Number, Value, is_symbolic
 from regret_exact.exact.scale import Scale, over_common_denominator
 from regret_exact.exact.threads import Workers
 from regret_exact.model.lattice import Array
@@ -142,8 +143,9 @@ class ExactMass(Mass):
 
     def advance(self, step: Step) -> None:
         decision = step.decision
-        table = [] if isinstance(decision, StateWeights) else [p for v in decision.table for p in v]
-        if any(isinstance(p, Enclosure) for p in table):
+        chances = [] if isinstance(decision, StateWeights) else [*chain(*decision.table)]
+        table = [p for p in chances if not isinstance(p, Enclosure)]
+        if len(table) < len(chances):
             raise InputError('This policy gives enclosures. Ask for arithmetic="bounds".')
         self._make_room_for([*table, *self.chances])
         factors, unit = self._numerators(self.chances)
@@ -189,7 +191,7 @@ class ExactMass(Mass):
         sizes = [sum(16 + c.height_bits() / 8 for c in element.coeffs()) for element in sample]
         return 2 * (250 + float(np.mean(sizes)))
 
-    def _make_room_for(self, numbers: Sequence[Any]) -> None:
+    def _make_room_for(self, numbers: Sequence[Number]) -> None:
         if not any(map(is_symbolic, numbers)):
             return
         from regret_exact.exact.ring import Ring
@@ -198,7 +200,7 @@ class ExactMass(Mass):
         if ring != self._ring:
             self._values, self._ring = objects(map(ring.lift, self._in_objects())), ring
 
-    def _numerators(self, numbers: Sequence[Any]) -> tuple[Array, int]:
+    def _numerators(self, numbers: Sequence[Number]) -> tuple[Array, int]:
         if self._ring is not None:
             return objects(map(self._ring.lift, numbers)), 1
         numerators, denominator = over_common_denominator(numbers)
@@ -251,7 +253,7 @@ class FloatMass(Mass):
             possible = True if decision.possible is None else decision.possible
             least = weights.min(where=possible, initial=1) if self._smallest > -np.inf else 0.0
         else:
-            table: list[Any] = [p for vector in decision.table for p in vector]
+            table = [*chain(*decision.table)]
             weights = _floats(table).reshape(len(decision.table), -1).T
             widths = (p.width for p in table if isinstance(p, Enclosure))
             self._absolute_error += step.branches * len(weights) * max(widths, default=0)
@@ -293,7 +295,7 @@ class FloatMass(Mass):
         return 16
 
 
-def _floats(numbers: Sequence[Any]) -> Array:
+def _floats(numbers: Sequence[Value]) -> Array:
     if any(map(is_symbolic, numbers)):
         raise InputError(
             "Enclosures cannot hold symbols. Give numbers, or use exact arithmetic and a policy "

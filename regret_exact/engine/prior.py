@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import NoReturn
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class MeanOnly(Distribution):
     def __init__(self, mean: Value) -> None:
         vars(self)["mean"] = mean
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> NoReturn:
         if name in ("values", "weights", "scale"):
             raise InputError(
                 "Under a prior a regret has only its mean. Give fixed means for a law."
@@ -58,7 +58,7 @@ class MeanOnly(Distribution):
         return html_table("Under a prior", ["mean"], [[self.mean]])
 
 
-def expected_best_mean(priors: Sequence[Beta]) -> Any:
+def expected_best_mean(priors: Sequence[Beta]) -> Value:
     return total(
         prior.mean * best_arm_probabilities(_tilted(priors, arm))[arm]
         for arm, prior in enumerate(priors)
@@ -78,7 +78,7 @@ def contributions(law: CountsLaw, priors: Sequence[Beta]) -> tuple[Value, ...]:
     return tuple(tidy(sum(best) - own) for best, own in zip(zip(*with_best), with_own))
 
 
-def _pulls_where_best(law: CountsLaw, priors: Sequence[Beta], arm: int) -> list[Any]:
+def _pulls_where_best(law: CountsLaw, priors: Sequence[Beta], arm: int) -> list[Value]:
     """E[N_i if this arm has the largest mean, else 0] for each arm i."""
     weights = law.weights
     best = best_arm_weights(priors, law.layer, weights.in_floats)

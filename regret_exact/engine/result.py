@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cached_property, wraps
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from regret_exact.engine import prior
 from regret_exact.engine.counts_law import CountsLaw
@@ -132,10 +132,10 @@ class Analysis:
                 [int(i == index) for i in range(len(self.bandit.arms))]
             )
 
-    def law(self, function: Callable[[Counts], Any]) -> Distribution:
+    def law(self, function: Callable[[Counts], object]) -> Distribution:
         """The law of any function of the final counts."""
 
-        def value(counts: Counts) -> tuple[Any, ...]:
+        def value(counts: Counts) -> tuple[object, ...]:
             checkpoint()
             try:
                 found = function(counts)

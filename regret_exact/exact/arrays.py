@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regret_exact.exact.budget import paced
+from regret_exact.exact.numbers import Floats, Integers
+
+Array: TypeAlias = NDArray[Any]
+"""Of any kind of number: one algorithm serves floats, long integers and polynomials."""
 
 
-def objects(items: Iterable[Any]) -> NDArray[Any]:
+def objects(items: Iterable[object]) -> Array:
     return np.fromiter(items, object)
 
 
-def python_integers(integers: NDArray[Any]) -> NDArray[Any]:
+def python_integers(integers: Array) -> Array:
     """Python's own integers, which FLINT accepts and which divide to correctly rounded floats."""
     return objects(map(int, integers.ravel())).reshape(integers.shape)
 
 
-def times(values: NDArray[Any], factors: NDArray[Any]) -> NDArray[Any]:
+def times(values: Array, factors: Array) -> Array:
     """Entry by entry. Objects, which may be huge, are multiplied between checkpoints."""
-    product: NDArray[Any] = np.empty(len(values), np.result_type(values, factors))
+    product: Array = np.empty(len(values), np.result_type(values, factors))
     factors = np.broadcast_to(factors, len(values))
     for part in paced(len(values)) if product.dtype == object else [slice(None)]:
         np.multiply(values[part], factors[part], out=product[part])
     return product
 
 
-def from_ratios(ratios: NDArray[Any]) -> NDArray[Any]:
+def from_ratios(ratios: Floats) -> Floats:
     """Laws [law, value] with one peak, from the ratio of each chance to the one before.
 
     Products run outwards from the peak, so nothing overflows. For m ratios of r roundings each, a
@@ -42,27 +46,26 @@ def from_ratios(ratios: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(chances / chances.sum(axis=1)[:, None])
 
 
-def starts_of(lengths: NDArray[Any]) -> NDArray[Any]:
+def starts_of(lengths: Integers) -> Integers:
     """Where each piece starts when pieces of these lengths are laid end to end."""
-    starts: NDArray[Any] = np.cumsum(lengths) - lengths
-    return starts
+    return np.cumsum(lengths) - lengths
 
 
-def ragged_range(first: NDArray[Any], lengths: NDArray[Any], step: int = 1) -> NDArray[Any]:
+def ragged_range(first: Integers, lengths: Integers, step: int = 1) -> Integers:
     """The ranges first[i], first[i] + step, ... of the given lengths, end to end."""
-    values: NDArray[Any] = np.repeat(first - starts_of(lengths) * step, lengths)
+    values: Integers = np.repeat(first - starts_of(lengths) * step, lengths)
     values += np.arange(len(values)) * step
     return values
 
 
 def pack(
-    columns: Sequence[NDArray[Any]], increments: Sequence[NDArray[Any]] | None = None
-) -> tuple[NDArray[Any], int]:
+    columns: Sequence[Integers], increments: Sequence[Integers] | None = None
+) -> tuple[Integers, int]:
     """One key for each entry of the columns, in lexicographic order, and a bound on the keys.
 
     With increments, their keys follow, such that key(entry) + key(increment) is the key of the sum.
     """
-    keys: Any = 0
+    keys = np.zeros((), np.int64)
     bound = 1
     for index, column in enumerate(columns):
         digits = column - (column.min() if len(column) else 0)
@@ -77,7 +80,7 @@ def pack(
     return keys, bound
 
 
-def group(keys: NDArray[Any], bound: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def group(keys: Integers, bound: int) -> tuple[Integers, Integers]:
     """Each key's rank among the distinct keys, all in range(bound), and one position of each."""
     if bound <= 8 * len(keys) + 1024:
         keys = keys.astype(np.int64, copy=False)
@@ -91,12 +94,12 @@ def group(keys: NDArray[Any], bound: int) -> tuple[NDArray[Any], NDArray[Any]]:
     return ranks, positions
 
 
-def group_by_identity(items: Iterable[object]) -> tuple[NDArray[Any], NDArray[Any]]:
+def group_by_identity(items: Iterable[object]) -> tuple[Integers, Integers]:
     """`group` for objects that are reused, where hashing them would cost more than it saves."""
     return group(*pack([np.fromiter(map(id, items), np.int64)]))
 
 
-def compositions(total: int, parts: int) -> NDArray[Any]:
+def compositions(total: int, parts: int) -> Integers:
     """Every way [part, way] to write the total as an ordered sum, in lexicographic order."""
     chosen, left = np.zeros((0, 1), np.int64), np.array([total])
     for _ in range(parts - 1):

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice, pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+
+from regret_exact.exact.numbers import Integers
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -52,8 +53,8 @@ class Workers(ThreadPoolExecutor):
         yield from (future.result() for future in pending)
 
     def start(
-        self, kernel: Callable[..., Any], starts: NDArray[Any], size: int, *arguments: Any
-    ) -> Callable[[], list[Any]]:
+        self, kernel: Callable[..., _Result], starts: Integers, size: int, *arguments: object
+    ) -> Callable[[], list[_Result]]:
         """Starts kernel(first, stop, starts, *arguments) on similar shares of the pieces.
 
         The caller keeps one core for its own work. The function that it is given back does the
@@ -68,7 +69,7 @@ class Workers(ThreadPoolExecutor):
         futures = list(map(self.submit, calls))
 
         @cache
-        def finish() -> list[Any]:
+        def finish() -> list[_Result]:
             own = {i: calls[i]() for i in reversed(range(len(calls))) if futures[i].cancel()}
             return [own[i] if i in own else future.result() for i, future in enumerate(futures)]
 

@@ -14,18 +14,17 @@ from functools import cache, cached_property
 from itertools import groupby
 from math import gcd, lcm
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from regret_exact.exact.arrays import Array as Array
 from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
-from regret_exact.exact.numbers import Integers
+from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.model.history import Counts
 
-Array: TypeAlias = NDArray[Any]
-Remember: TypeAlias = Callable[[Any, int, Fraction], Hashable]
+Remember: TypeAlias = Callable[[Hashable, int, Fraction], Hashable]
 
 MAX_ROW_GAP = 8
 """Outcomes spread over more grid points than this each would leave rows mostly empty."""
@@ -81,12 +80,12 @@ class Layer:
 
     lattice: Lattice
     played: int
-    pulls: Array
+    pulls: Integers
     """[arm, row]"""
-    sums: Array
-    """[arm, row], in the lattice's units, at the row's first state."""
-    lengths: Array
-    memory: Array
+    sums: Integers
+    """[arm, row], in the lattice's units, at the row's first state; long unless `fits_floats`."""
+    lengths: Integers
+    memory: Integers
     """Each row's index into `memories`."""
     memories: tuple[Hashable, ...]
 
@@ -100,12 +99,12 @@ class Layer:
         return int(self.lengths.sum())
 
     @cached_property
-    def starts(self) -> Array:
+    def starts(self) -> Integers:
         """The index of each row's first state."""
         return starts_of(self.lengths)
 
     @cached_property
-    def blocks(self) -> tuple[Array, Array]:
+    def blocks(self) -> tuple[Integers, Integers]:
         """The first row of each stretch of rows with equal pulls, and each row's stretch."""
         new = np.append(True, (self.pulls[:, 1:] != self.pulls[:, :-1]).any(axis=0))
         return np.flatnonzero(new), np.cumsum(new) - 1
@@ -113,7 +112,7 @@ class Layer:
     def per_state(self, per_row: Array) -> Array:
         return np.repeat(per_row, self.lengths, axis=-1)
 
-    def along_rows(self, first: Array, step: int) -> Array:
+    def along_rows(self, first: Integers, step: int) -> Integers:
         """For each state, its row's entry of `first` plus `step` times its place in the row."""
         return ragged_range(first, self.lengths, step)
 
@@ -131,7 +130,7 @@ class Layer:
             memory=self.per_state(self.memory),
         )
 
-    def select(self, rows: Array | slice) -> Layer:
+    def select(self, rows: Integers | Mask | slice) -> Layer:
         return replace(
             self,
             pulls=self.pulls[:, rows],
@@ -140,7 +139,7 @@ class Layer:
             memory=self.memory[rows],
         )
 
-    def cropped(self, offsets: Array, lengths: Array) -> Layer:
+    def cropped(self, offsets: Integers, lengths: Integers) -> Layer:
         """One stretch of each row, without the rows and the memories that this leaves empty."""
         kept = np.flatnonzero(lengths)
         sums = self.sums.take(kept, axis=1)
@@ -170,8 +169,13 @@ class Layer:
         return list(map(Counts, zip(*self.pulls.tolist()), sums))
 
     def advance(
-        self, rows: Array, offsets: Array, lengths: Array, plays: Array, remember: Remember | None
-    ) -> tuple[Layer, Array]:
+        self,
+        rows: Integers,
+        offsets: Integers,
+        lengths: Integers,
+        plays: Mask,
+        remember: Remember | None,
+    ) -> tuple[Layer, Integers]:
         """The next layer, given stretches of rows and which arms [arm, stretch] each may play.
 
         Also gives the index there to which each [move, row] shifts the row's first state. It means
@@ -223,8 +227,8 @@ class Layer:
         return not others and all(remember(memory, *move) == memory for move in moves)
 
     def _remembered(
-        self, row: Array, move: Array, remember: Remember | None
-    ) -> tuple[Array, tuple[Hashable, ...]]:
+        self, row: Integers, move: Integers, remember: Remember | None
+    ) -> tuple[Integers, tuple[Hashable, ...]]:
         if remember is None:
             return np.broadcast_to(0, row.shape), self.memories
         moves = self.lattice.paid_moves
@@ -243,17 +247,17 @@ def means_fit_floats(denominator: int, largest: int, rounds: int) -> bool:
     return max(denominator, largest) * (rounds + 1) ** 2 < 2**50
 
 
-def place_in_block(pulls: Array, successes: Array) -> Array:
+def place_in_block(pulls: Integers, successes: Integers) -> Integers:
     """The index of each state [arm, state] among all those with its pulls, in C order."""
-    place: Array = 0 * pulls[0]
+    place: Integers = 0 * pulls[0]
     for n, s in zip(pulls, successes):
         place = place * (n + 1) + s
     return place
 
 
 def hulls(
-    groups: Array, count: int, first: Array, lengths: Array, stride: int
-) -> tuple[Array, Array, Array]:
+    groups: Integers, count: int, first: Integers, lengths: Integers, stride: int
+) -> tuple[Integers, Integers, Integers]:
     """For each group of stretches, the start and length of the least stretch that covers them.
 
     Also gives where each stretch starts when those covers are laid end to end.
