@@ -14,6 +14,7 @@ from regret_exact.exact.arrays import objects
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.ordering import Real
+from regret_exact.model.bayes.states import distinct
 from regret_exact.model.bayes.stopping import fair_prices
 from regret_exact.model.beta import Beta
 from regret_exact.model.lattice import Array
@@ -37,7 +38,7 @@ def index_intervals(
     """
     left = float(1 / (1 - discount)) if rounds is None else rounds
     given = np.array(np.broadcast_arrays(alphas, betas, left), float)
-    records, where = _distinct(given.reshape(3, -1))
+    records, where = distinct(given.reshape(3, -1))
     rivals = where = where.reshape(len(given[0]), -1)
     lower, upper, reached = np.outer([0.0, 1.0, 0.0], np.ones(records.shape[1]))
     if rounds is None:  # Every round asks for the same records again.
@@ -147,16 +148,6 @@ def _fraction(number: float) -> Fraction:
 @lru_cache(maxsize=2)
 def _remembered(discount: Fraction) -> dict[complex, tuple[float, float, float]]:
     return {}
-
-
-def _distinct(records: Array) -> tuple[Array, Array]:
-    """The distinct columns, and where each column is among them."""
-    order = np.lexsort(records)
-    ordered = records[:, order]
-    new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
-    where = np.empty(len(order), np.int64)
-    where[order] = np.cumsum(new) - 1
-    return ordered[:, new], where
 
 
 def _overlapping(

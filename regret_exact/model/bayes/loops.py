@@ -14,15 +14,16 @@ COMPILING_PAYS_FROM = 400_000
 
 
 class Loop(Generic[_Arguments, _Result]):
-    """A function of arrays. `stand_in`, if given, does the same faster while it is interpreted."""
+    """A function of arrays, with Numba's options. A `stand_in` does the same, faster in NumPy."""
 
     def __init__(
         self,
         function: Callable[_Arguments, _Result],
         stand_in: Callable[_Arguments, _Result] | None = None,
+        **options: object,
     ) -> None:
         self._function, self.interpreted = function, stand_in or function
-        self._steps = 0.0
+        self._options, self._steps = options, 0.0
 
     def taking(self, steps: float) -> Callable[_Arguments, _Result]:
         """The form to call next, for about so many steps of the interpreter."""
@@ -33,4 +34,4 @@ class Loop(Generic[_Arguments, _Result]):
     def compiled(self) -> Callable[_Arguments, _Result]:
         from regret_exact.exact.compiling import kernel
 
-        return kernel(error_model="numpy")(self._function)
+        return kernel(error_model="numpy", **self._options)(self._function)

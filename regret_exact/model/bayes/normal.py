@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from regret_exact.exact.enclosure import BITS, Enclosure
+from regret_exact.exact.numbers import Floats
 from regret_exact.exact.reals.elementary import normal_cdf
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.model.bayes.quadrature import (
@@ -18,7 +19,6 @@ from regret_exact.model.bayes.quadrature import (
     quick_chances,
     within_floats,
 )
-from regret_exact.model.lattice import Array
 from regret_exact.model.state_weights import StateWeights
 
 _FARTHEST = 37
@@ -43,11 +43,11 @@ def normal_probabilities(
         return tuple(Enclosure.from_ball(x.erfc() / 2).clipped(0, 1) for x in (-z, z))
 
 
-def normal_weights(means: Array, variances: Array) -> StateWeights:
+def normal_weights(means: Floats, variances: Floats) -> StateWeights:
     """From floats [arm, state], each within 4 roundings of the truth."""
     within_floats(variances, "Variances")
     if len(means) != 2:
-        return certified_chances(_NORMALS, (means, variances))
+        return certified_chances(_NORMALS, np.stack([means, variances]))
     sd = np.sqrt(variances.sum(axis=0))
     z = (means[0] - means[1]) / sd
     # The logarithm of a tail moves at most |z| + 1 times as far as z, which is off by this much.
@@ -56,26 +56,27 @@ def normal_weights(means: Array, variances: Array) -> StateWeights:
     return StateWeights(_both_tails(z), 1, int(roundings), Fraction(1, 2**980))
 
 
-def normal_along_runs(means: Array, variances: Array, relative: bool = False) -> Array:
+def normal_along_runs(means: Floats, variances: Floats, relative: bool = False) -> Floats:
     """Uncertified and never 0, from [arm, ...]; fastest where neighbours differ in one arm.
 
     The error is about 1e-9. With `relative`, it stays a small share of even a tiny probability.
     """
     within_floats(variances, "Variances")
     if len(means) != 2:
-        return quick_chances(_NORMALS, (means, variances), relative)
+        return quick_chances(_NORMALS, np.stack([means, variances]), relative)
     return _both_tails((means[0] - means[1]) / np.sqrt(variances.sum(axis=0)))
 
 
-def _both_tails(z: Array) -> Array:
+def _both_tails(z: Floats) -> Floats:
     small = normal_cdf(Intervals.of(-np.minimum(abs(z), _FARTHEST))).middle
     return np.where([z < 0, z >= 0], small, 1 - small)
 
 
 _NORMALS = Family(
-    lambda mean, variance, z, *_: (z - mean) ** 2 / (-2 * variance),
+    shared=lambda z, *_: z,
+    log_density=lambda mean, variance, z, _: (z - mean) ** 2 / (-2 * variance),
     peak=lambda mean, variance: (mean, np.sqrt(variance)),
-    curvature=float,
-    precision=lambda _, variance: 1 / variance,
+    curvature=lambda _, variance: 1 / variance,
+    height=np.inf,
     roundings=lambda mean, variance: 80 * abs(mean) / np.sqrt(variance) + 1300,
 )

@@ -18,14 +18,27 @@ import numpy as np
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import TooLarge
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Integers
+from regret_exact.model.bayes.states import Hulls
+from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.state_weights import StateWeights
 
 MAX_BYTES = 4e9
 MAX_FLOAT_DEGREE = 1000
 """Up to this degree, no binomial coefficient or its reciprocal leaves the range of floats."""
 
 
-def on_box(shapes: Sequence[Sequence[int]], pulls: Sequence[int], denominator: int) -> Array:
+def on_layer(prior: Integers, layer: Layer, degree: int, floats: bool) -> StateWeights:
+    """From parameters [arm, 2], where M is at most `degree`."""
+    hulls, denominator = Hulls.of(layer), 1 if floats else _common_denominator(degree)
+    corners = np.stack([hulls.low, hulls.least_failures]).T + prior
+    boxes = [_on_box(*x, denominator) for x in zip(corners.tolist(), (hulls.spans - 1).T.tolist())]
+    weights = np.hstack(boxes).take(layer.along_rows(hulls.places, 1), axis=1)
+    # A term has at most 2K + 1 rounded factors and passes `degree` additions.
+    return StateWeights(weights, denominator, floats * (degree + 2 * len(prior) + 2))
+
+
+def _on_box(shapes: Sequence[Sequence[int]], pulls: Sequence[int], denominator: int) -> Array:
     """Weights [arm, successes of every arm, flattened] after these pulls.
 
     They are integers over the denominator, or floats if that is 1.
@@ -85,7 +98,7 @@ def _two_arms(shapes: Sequence[Sequence[int]], pulls: Sequence[int], denominator
 
 
 @lru_cache(maxsize=64)
-def common_denominator(degree: int) -> int:
+def _common_denominator(degree: int) -> int:
     """The least common multiple of 1..M, which every M C(M-1, r) divides."""
     roots = (gmpy2.iroot(degree, k)[0] for k in range(1, degree.bit_length()))
     return int(prod(map(gmpy2.primorial, roots)))

@@ -10,58 +10,61 @@ out no larger share of its mass. Nothing is subtracted, so rounding errors are r
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from math import frexp, ldexp
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from flint import arb, ctx
 
-from regret_exact.exact.arrays import ragged_range, starts_of
+from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge
+from regret_exact.exact.numbers import Floats, Integers
+from regret_exact.exact.reals.elementary import rounded_exp, rounded_ln
 from regret_exact.model.bayes.loops import Loop
+from regret_exact.model.bayes.states import distinct
 from regret_exact.model.lattice import Array
 from regret_exact.model.state_weights import StateWeights
 
 MAX_NODES = 10**7
 STATES_AT_ONCE = 1 << 15
-NODES_AT_ONCE = 1 << 13
+NODES_AT_ONCE = 1 << 12
 
-_Function: TypeAlias = Callable[[Array], Array]
-_Parameters: TypeAlias = tuple[Array, Array]
+_Function: TypeAlias = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Family:
-    """Densities with two parameters. Each function takes arrays of both."""
+class Family(NamedTuple):
+    """Densities with two parameters, of which each function but the first takes arrays."""
 
-    log_density: Callable[[Array, Array, Array, _Function, _Function], Array]
-    """At the third argument, up to a constant, by way of the exp and ln that follow it."""
-    peak: Callable[[Array, Array], tuple[Array, Array]]
+    shared: Callable[[Floats, _Function, _Function], Floats]
+    """The part of a log density that the parameters do not enter, given exp and ln."""
+    log_density: Callable[[Floats, Floats, Floats, Floats], Floats]
+    """Up to a constant. The last arguments are the point and that shared part."""
+    peak: Callable[[Floats, Floats], tuple[Floats, Floats]]
     """The mode, and roughly the width there."""
-    curvature: Callable[[float], float]
-    """k, from the largest total, over the arms, of `precision`."""
-    precision: Callable[[Array, Array], Array]
-    roundings: Callable[[Array, Array], Array]
+    curvature: Callable[[Floats, Floats], Floats]
+    """One density's part of k."""
+    height: float
+    """The largest y for which that holds."""
+    roundings: Callable[[Floats, Floats], Floats]
     """In a density above exp(-80) of its peak, if exp and ln take 10 each."""
 
 
 class _Effort(NamedTuple):
     drop: float
     step: float
+    """Times the root of k."""
     points: int
     exp: _Function = np.exp
     ln: _Function = np.log
 
 
-def certified_chances(family: Family, parameters: _Parameters) -> StateWeights:
-    """From parameters [arm, state]."""
-    from regret_exact.exact.reals.elementary import rounded_exp, rounded_ln
-
+def certified_chances(family: Family, parameters: Floats) -> StateWeights:
+    """From parameters [2, arm, state]."""
     chances, nodes = _chances(family, parameters, _Effort(70, 0.5, 12, rounded_exp, rounded_ln))
     # Each arm's values and additions count twice, since they also give its total mass.
     each = int(family.roundings(*parameters).max()) + nodes + 30
@@ -76,8 +79,8 @@ def enclosures(chances: StateWeights) -> tuple[Enclosure, ...]:
     return tuple((scale * x + Enclosure(-slack, slack)).clipped(0, 1) for x in values)
 
 
-def quick_chances(family: Family, parameters: _Parameters, relative: bool) -> Array:
-    """From parameters [arm, ...], to about 1e-9: of 1, or if `relative` of each chance."""
+def quick_chances(family: Family, parameters: Floats, relative: bool) -> Floats:
+    """From parameters [2, arm, ...], to about 1e-9: of 1, or if `relative` of each chance."""
     effort = _Effort(500, 0.7, 14) if relative else _Effort(23, 0.93, 4)
     return np.clip(_chances(family, parameters, effort)[0], 1e-200 if relative else 1e-15, 1)
 
@@ -90,44 +93,39 @@ def within_floats(parameters: Array, what: str) -> None:
         )
 
 
-def _chances(family: Family, parameters: _Parameters, effort: _Effort) -> tuple[Array, int]:
+def _chances(family: Family, parameters: Floats, effort: _Effort) -> tuple[Floats, int]:
     """Also gives the most nodes that one density took."""
-    shape = parameters[0].shape
-    first, second = (x.reshape(len(x), -1) for x in parameters)
-    chances, longest = np.empty(first.shape), 0
-    for start in range(0, first.shape[1], STATES_AT_ONCE):
-        part = np.s_[:, start : start + STATES_AT_ONCE]
-        u, v, where = _distinct(first[part], second[part])
-        curvature = family.curvature(family.precision(u, v)[where].sum(axis=0).max())
-        mantissa, exponent = frexp(effort.step / curvature**0.5)
+    flat = parameters.reshape(*parameters.shape[:2], -1)
+    chances, longest = np.empty(flat.shape[1:]), 0
+    for start in range(0, flat.shape[2], STATES_AT_ONCE):
+        part = np.s_[..., start : start + STATES_AT_ONCE]
+        (u, v), where = distinct(flat[part].reshape(2, -1))
+        where = where.reshape(len(chances), -1)
+        curvature = family.curvature(u, v)[where].sum(axis=0).max()
+        # The bound on the error looks at a height of 2 pi / (k h).
+        mantissa, exponent = frexp(
+            effort.step / max(curvature**0.5, 6.5 / effort.step / family.height)
+        )
         step = ldexp(int(mantissa * 256), exponent - 8)  # Short, so that the nodes are exact.
         lowest, lengths, densities, masses = _tables(family, u, v, step, effort)
         integrate = _integrate.taking(where.size * lengths.mean() / 2)
         chances[part] = integrate(where, lowest, lengths, starts_of(lengths), densities, masses)
         longest = max(longest, int(lengths.max()))
-    return chances.reshape(shape), longest
-
-
-def _distinct(first: Array, second: Array) -> tuple[Array, Array, Array]:
-    """The distinct pairs, and which is where. Most repeat their neighbour, and need no sorting."""
-    u, v = first.ravel(), second.ravel()
-    new = np.flatnonzero(np.append(True, (u[1:] != u[:-1]) | (v[1:] != v[:-1])))
-    pairs, where = np.unique(u[new] + 1j * v[new], return_inverse=True)
-    return pairs.real, pairs.imag, where.repeat(np.diff(new, append=len(u))).reshape(first.shape)
+    return chances.reshape(parameters.shape[1:]), longest
 
 
 def _tables(
-    family: Family, u: Array, v: Array, step: float, effort: _Effort
-) -> tuple[Array, Array, Array, Array]:
+    family: Family, u: Floats, v: Floats, step: float, effort: _Effort
+) -> tuple[Integers, Integers, Floats, Floats]:
     """Each density's first node and number of nodes; its values, and the masses of its steps."""
 
-    def log_density(u: Array, v: Array, at: Array) -> Array:
-        return family.log_density(u, v, at, effort.exp, effort.ln)
+    def log_density(z: Floats) -> Floats:
+        return family.log_density(u, v, z, family.shared(z, effort.exp, effort.ln))
 
     mode, width = family.peak(u, v)
-    top, reach = log_density(u, v, mode), width * [[-1], [1]] * (2 * effort.drop) ** 0.5
+    top, reach = log_density(mode), width * [[-1], [1]] * (2 * effort.drop) ** 0.5
     # A concave function stays below its secant.
-    reach *= np.maximum(effort.drop / (top - log_density(u, v, mode + reach)), 1)
+    reach *= np.maximum(effort.drop / (top - log_density(mode + reach)), 1)
     ends = np.floor((mode + reach) / step) + np.array([[0], [2]])
     if not ((ends[1] - ends[0]).max() <= MAX_NODES and abs(ends).max() < 2**36):
         raise TooLarge(
@@ -137,33 +135,37 @@ def _tables(
     lowest, lengths = ends[0].astype(np.int64), (ends[1] - ends[0]).astype(np.int64)
     starts, size = starts_of(lengths), int(lengths.sum())
     checkpoint(allocating=16 * size)
-    densities, masses = np.empty(size), np.zeros(size)
+    tables, (points, weights) = np.empty((2, size)), gauss_rule(effort.points)
     cuts = np.unique(starts.searchsorted([*range(0, size, NODES_AT_ONCE), size]))
     for some in (slice(*cut) for cut in pairwise(cuts.tolist())):
         checkpoint()
-        nodes = ragged_range(lowest[some], lengths[some]) * step
+        nodes = ragged_range(lowest[some], lengths[some])
+        case, first = group(*pack([nodes]))
+        z = nodes[first] * step - np.append(0, points * step)[:, None]
+        shared = family.shared(z, effort.exp, effort.ln).take(case, axis=1)
         x, y, peak = (values[some].repeat(lengths[some]) for values in (u, v, top))
-        here = slice(starts[some.start], starts[some.start] + len(nodes))
-        densities[here] = effort.exp(log_density(x, y, nodes) - peak)
-        for point, weight in gauss_rule(effort.points).T:
-            masses[here] += weight * effort.exp(log_density(x, y, nodes - point * step) - peak)
-    return lowest, lengths, densities, masses
+        values = effort.exp(family.log_density(x, y, z.take(case, axis=1), shared) - peak)
+        tables[:, starts[some.start] :][:, : len(nodes)] = values[0], weights @ values[1:]
+    return lowest, lengths, tables[0], tables[1]
 
 
 @cache
-def gauss_rule(points: int) -> Array:
+def gauss_rule(points: int) -> Floats:
     """Its points and its weights on [0, 1], each rounded to the nearest float."""
-    from flint import arb, ctx
-
     with ctx.workprec(100):
         rule = (arb.legendre_p_root(points, k, weight=True) for k in range(points))
         return np.array([((1 + point) / 2, weight / 2) for point, weight in rule], float).T
 
 
-@Loop
+@partial(Loop, fastmath={"reassoc"})
 def _integrate(
-    where: Array, lowest: Array, lengths: Array, starts: Array, hazards: Array, cdfs: Array
-) -> Array:
+    where: Integers,
+    lowest: Integers,
+    lengths: Integers,
+    starts: Integers,
+    hazards: Floats,
+    cdfs: Floats,
+) -> Floats:
     """Chances [arm, state]. The last two come as densities and masses, and are converted."""
     for start, length in zip(starts, lengths):
         total = 1e-280

@@ -1,176 +1,213 @@
 """P(X > Y) for X ~ Beta(a, b) and Y ~ Beta(c, d), whole or not, with a small relative error.
 
 Let g = B(a + c, b + d) / (B(a, b) B(c, d)). Adding 1 to a, b, c or d changes the chance by g/a,
--g/b, -g/c or g/d. Raising b and c in turn takes it to 0, so it is a series of positive terms. And g
-is the density at 0 of logit X - logit Y, which is log-concave with the slope (ad - bc) / (a + b +
-c + d) there. So once bc > ad, what remains of the series is at most g over the size of that slope.
+-g/b, -g/c or g/d. So a state costs one term, given its neighbour's chance.
+
+Raising b and c in turn takes the chance to 0, which gives a series of positive terms to start from.
+And g is the density at 0 of logit X - logit Y, which is log-concave with the slope (ad - bc) /
+(a + b + c + d) there. So once bc > ad, the rest of the series is at most g over that slope's size.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
 from math import ceil, pi, prod, sqrt
-from typing import Any
 
 import gmpy2
 import numpy as np
 
-from regret_exact.exact.arrays import objects, starts_of
-from regret_exact.exact.enclosure import Enclosure
+from regret_exact.exact.arrays import objects
+from regret_exact.exact.enclosure import BITS, Enclosure
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.model.bayes.loops import Loop
-from regret_exact.model.lattice import Array
+from regret_exact.model.bayes.states import Hulls, distinct
+from regret_exact.model.lattice import Array, Layer
 from regret_exact.model.state_weights import StateWeights
 
-BITS = 160
-_GAMMAS = [([0, 2], 1), ([1, 3], 1), ([0, 1], 1), ([2, 3], 1), ([0, 1, 2, 3], -1)]
-_GAMMAS += [([i], -1) for i in range(4)]
-"""g is the product of Gamma(the sum of these among a, b, c, d) to these powers."""
+_SUMS = np.array(
+    [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [1, 0, 1, 0], [0, 1, 0, 1]]
+)
+_SUMS = np.array([[x, y, x + y] for x, y in _SUMS.reshape(3, 2, 4)])
+"""[B(a, b), B(c, d) or B(a + c, b + d); each of its three Gammas]: multiples of a, b, c and d."""
+_POWERS = np.outer([-1, -1, 1], [1, 1, -1])
+"""Of those Gammas, in g."""
+_MIRROR = [1, 0, 3, 2]
+"""1 - X and 1 - Y have these parameters, and change places."""
+_HALVES = np.ldexp(1.0, 64 - np.arange(1140))
+"""From 2^64 down to 0."""
+_HEADROOM = 300
+"""A power of 2 that keeps g from underflowing where its terms would not."""
 
 
-def on_rows(prior: Sequence[Fraction], counts: Array, lengths: Array) -> StateWeights:
-    """From what each row's first state adds [a to d, row]. Along a row, c rises as d falls."""
-    size = 1 << int(counts.sum(axis=0).max()).bit_length()
-
-    def density(counts: Array) -> Array:
-        mantissas, exponents = np.ones(counts.shape[1]), np.zeros(counts.shape[1], np.int64)
-        for some, power in _GAMMAS:
-            exponent, mantissa = _gammas(sum(prior[i] for i in some), size)
-            seen = counts[some].sum(axis=0)
-            mantissas *= mantissa[seen] ** power
-            exponents += exponent[seen] * power
-        return np.ldexp(mantissas, exponents)
-
-    chances, steps = _outwards(np.array(prior, float), counts, lengths, density, 2.0**-53)
+def on_layer(prior: Sequence[Fraction], layer: Layer) -> StateWeights:
+    hulls, size = Hulls.of(layer), 1 << int(layer.pulls.sum(axis=0).max()).bit_length()
+    weights, spans, most = np.empty((2, layer.size)), hulls.spans, 0.0
+    rows = np.stack([hulls.places, layer.starts, layer.lengths])[:, hulls.places.argsort()]
+    # The first arm's chance is least at one corner. In the mirror, so is the second arm's, and all
+    # the states come in reverse.
+    counts = np.stack([hulls.low, hulls.least_failures], axis=1).reshape(4, -1)
+    area = spans.prod(axis=0).sum()
+    for chances, order, way in zip(weights, (range(4), _MIRROR), (1, -1)):
+        shapes = tuple(prior[i] for i in order)
+        corners = counts[order] + (spans[[0, 0, 1, 1]] - 1) * [[0], [1], [1], [0]]
+        tables = _gammas(shapes, size)
+        mantissas, exponents = (np.take_along_axis(x, _SUMS @ corners, 2) for x in tables)
+        mantissa = (mantissas ** _POWERS[..., None]).prod(axis=(0, 1))
+        g = np.ldexp(mantissa, np.tensordot(_POWERS, exponents) + _HEADROOM)
+        floats = np.array(shapes, float)[:, None] + corners
+        (least, _), steps = _by_series(floats, g, 2.0**-53, 2.0**-_HEADROOM)
+        if way < 0:
+            rows[:2] = area - rows[0] - rows[2], rows[1] + rows[2] - 1
+        boxes = (x[..., ::way].T.copy() for x in (corners, floats, spans, least, rows))
+        _fill.taking(area)(*tables, *boxes, way, chances)
+        most = max(most, steps)
     sums_are_exact = all(2**20 % x.denominator == 0 for x in prior)
-    return StateWeights(chances, 1, steps * (10 if sums_are_exact else 48))
+    roundings = ceil(most) * (10 if sums_are_exact else 48) + int(spans.sum(axis=0).max())
+    return StateWeights(weights, 1, roundings)
 
 
 def enclosed(shapes: Sequence[Fraction]) -> tuple[Enclosure, ...]:
     """Both arms' chances at one state."""
+    with gmpy2.context(precision=2 * BITS):  # Gamma magnifies the error of its argument.
+        gammas = map(gmpy2.gamma, map(_real, (_SUMS @ objects(shapes)).flat))
+        g = prod(map(pow, gammas, _POWERS.ravel().tolist()))
     with gmpy2.context(precision=BITS):
-        prior = objects(gmpy2.mpfr(x.numerator) / x.denominator for x in shapes)
-        with gmpy2.context(precision=2 * BITS):  # Gamma magnifies the error of its argument.
-            g = prod(_gamma(np.array(shapes)[some].sum()) ** power for some, power in _GAMMAS)
-        at_prior = np.zeros((4, 1), object), np.ones(1, np.int64)
-        chances, steps = _outwards(prior, *at_prior, lambda _: objects([g]), gmpy2.exp2(-BITS))
-    error, lost = Fraction(48 * steps, 2**BITS), Fraction(1, 2**1000)
+        chances, steps = _by_series(objects(map(_real, shapes))[:, None], objects([g]), 2.0**-BITS)
+    error, lost = Fraction(48 * ceil(steps), 2**BITS), Fraction(1, 2**1000)
     values = (Fraction(*map(int, x.as_integer_ratio())) for x in chances[:, 0])
-    return tuple(Enclosure.between(x - x * error - lost, x + x * error + lost) for x in values)
+    return tuple(
+        Enclosure.between(x - x * error - lost, x + x * error + lost).clipped(0, 1) for x in values
+    )
 
 
-def along_runs(shapes: Array) -> Array:
+def along_runs(shapes: Floats) -> Floats:
     """Uncertified chances [arm, state], from [a to d, state]."""
 
-    def density(shapes: Array) -> Array:
-        terms = (power * _log_gamma(shapes[some].sum(axis=0)) for some, power in _GAMMAS)
-        return np.asarray(np.exp(sum(terms)))
+    def density(shapes: Floats) -> Floats:
+        sums = _SUMS.reshape(9, 4).astype(float) @ shapes
+        return np.exp(sum(map(np.multiply, _POWERS.flat, map(_log_gamma, sums))))
 
-    def by_series(states: Array) -> Array:
-        ones = np.ones(len(states), np.int64)
-        return _outwards(np.zeros(4), shapes[:, states], ones, density, 1e-12)[0]
+    def afresh(states: Integers) -> Floats:
+        cases, where = distinct(shapes.take(states, axis=1))
+        return _by_series(cases, density(cases), 1e-11)[0].take(where, axis=1)
 
     # A state that follows from the one before by at most one observation takes a single term.
     seen = np.diff(shapes)
     follows = (abs(seen - (seen > 0.5)).max(axis=0) < 1e-9) & (seen.sum(axis=0) < 1.5)
-    steps, afresh = np.flatnonzero(follows), np.flatnonzero(np.append(True, ~follows))
-    first, before = np.zeros(shapes.shape[1]), shapes[:, steps]
-    first[steps + 1] = density(before) * ([1, -1, -1, 1] @ (seen[:, steps] / before))
+    steps, starts = np.flatnonzero(follows), np.flatnonzero(np.append(True, ~follows))
+    first, before = np.zeros(shapes.shape[1]), shapes.take(steps, axis=1)
+    first[steps + 1] = density(before) * ([1, -1, -1, 1] @ (seen.take(steps, axis=1) / before))
     first = first.cumsum()
-    first += (by_series(afresh)[0] - first[afresh]).repeat(np.diff(afresh, append=len(first)))
+    first += (afresh(starts)[0] - first[starts]).repeat(np.diff(starts, append=len(first)))
     chances = np.stack([first, 1 - first])
     small = np.flatnonzero(chances.min(axis=0) < 1e-4)  # Differences would lose their digits.
-    chances[:, small] = by_series(small)
+    chances[:, small] = afresh(small)
     return chances
 
 
-def _outwards(
-    prior: Array, counts: Array, lengths: Array, density: Callable[[Array], Array], unit: Any
-) -> tuple[Array, int]:
-    """Chances [arm, state], and how many steps' roundings they may hold.
-
-    Each row is cut where the means cross, so that the series always gives the smaller chance.
-    """
-    a, b, c, d = prior[:, None] + counts
-    cut = np.ceil(np.clip(((a * d - b * c) / (a + b)).astype(float), 0, lengths)).astype(np.int64)
-    chances, most = np.empty((2, lengths.sum()), prior.dtype), 0.0
-    # Before the cut, the same holds of 1 - X and 1 - Y.
-    sides = (cut, lengths - cut, 1, [0, 1, 2, 3]), (cut - 1, cut, -1, [1, 0, 3, 2])
-    for offsets, sizes, way, order in sides:
-        rows = np.flatnonzero(sizes)
-        first = counts[:, rows] + np.outer([0, 0, 1, -1], offsets[rows])
-        places = (starts_of(lengths) + offsets)[rows]
-        loop = (
-            _sum.taking(100 * len(rows) + 2 * sizes.sum()) if a.dtype == float else _sum.interpreted
-        )
-        arguments = prior[order], first[order], density(first), places, sizes[rows], way, unit
-        most = max(most, loop(*arguments, *chances[::way]))
-    return chances, ceil(most)
+def _by_series(shapes: Array, g: Array, unit: float, scale: float = 1) -> tuple[Array, float]:
+    """Chances [arm, state] from g over `scale`, and how many steps' roundings they may hold."""
+    ahead = np.asarray(shapes[0] * shapes[3] > shapes[1] * shapes[2], bool)
+    a, first_b, first_c, d = np.where(ahead, shapes[_MIRROR], shapes)
+    totals, due, steps = 0 * g, np.arange(len(g)), 0
+    while len(due):
+        total = totals[due]
+        for _ in range(8):
+            b, c, steps = first_b + steps, first_c + steps, steps + 1
+            size = (a + b) + (c + d)
+            ratio, term = (b + d) * (a + b) / (size * c), g / b
+            total += term * (1 + ratio)
+            g = term * (ratio * (a + c) * (c + d) / (size + 1))
+        totals[due] = total
+        slope = (0.999999 * (b + 1) * (c + 1) - a * d) / (size + 2)
+        left = np.flatnonzero(g > (unit * total + 1e-305) * slope)
+        a, first_b, first_c, d, g, due = (x[left] for x in (a, first_b, first_c, d, g, due))
+    behind = totals * scale
+    chances = np.where([ahead, ~ahead], 1 - behind, behind)
+    return chances, (steps + 3) * float((behind / (1 - behind)).max(initial=1))
 
 
 @Loop
-def _sum(
-    prior: Array,
-    counts: Array,
-    densities: Array,
-    places: Array,
-    lengths: Array,
+def _fill(
+    mantissas: Floats,
+    exponents: Integers,
+    corners: Integers,
+    shapes: Floats,
+    spans: Integers,
+    least: Floats,
+    rows: Integers,
     way: int,
-    unit: Any,
-    chances: Array,
-    others: Array,
-) -> Any:
-    """Lays out each row's differences, sums the series at its far end, and adds them back up."""
-    most = 0.0
-    for row in range(len(places)):
-        a, b, g = prior[0] + counts[0, row], prior[1] + counts[1, row], densities[row]
-        c, d, last = prior[2] + counts[2, row], prior[3] + counts[3, row], lengths[row] - 1
-        # Each parameter is its prior plus a count, so that nothing rounded is ever subtracted.
-        size = a + b + c + (prior[3] + (counts[3, row] - 1))
-        for j in range(last):
-            d = prior[3] + (counts[3, row] - j - 1)
-            share = 1 / (c * (b + d))
-            chances[places[row] + way * j] = g * (size * share)
-            g *= (a + c) * d * share
-            c = prior[2] + (counts[2, row] + j + 1)
-        total, steps = 0 * g, 0
-        while True:
-            size = a + b + c + d
-            ratio = (b + d) * (a + b) / (size * c)
-            term, steps = g / b, steps + 1
-            total += term * (1 + ratio)
-            g = term * (ratio * (a + c) * (c + d) / (size + 1))
-            b, c = prior[1] + (counts[1, row] + steps), prior[2] + (counts[2, row] + last + steps)
-            if g * (size + 2) <= (unit * total + 1e-305) * (0.999999 * b * c - a * d):
-                break
-        for j in range(last, -1, -1):
-            place = places[row] + way * j
-            total += chances[place] if j < last else 0
-            chances[place], others[place] = total, 1 - total
-        most = max(most, (last + steps + 3) * max(1.0, total / (1 - total)))
-    return most
+    out: Floats,
+) -> None:
+    """The first arm's chances in each box, from the `least`, at the corner with these counts.
+
+    `rows` says which to keep: each one's place among the boxes, its place in `out`, and its length.
+
+    A failure that becomes a success adds g (1/a + 1/b), or takes away g (1/c + 1/d).
+    """
+
+    def beta(which: int, x: int, y: int) -> tuple[float, int]:
+        m, e = mantissas[which], exponents[which]
+        return m[0, x] * m[1, y] / m[2, x + y], e[0, x] + e[1, y] - e[2, x + y]
+
+    size, place, row = len(mantissas[0, 0]), 0, 0
+    chances, rival, both = np.empty(size), np.empty(size), np.empty(size)
+    rival_bits, both_bits = np.empty(size, np.int64), np.empty(size, np.int64)
+    for box in range(len(spans)):
+        (a, b, c, d), (height, width) = corners[box], spans[box]
+        c, d, chances[width - 1] = c - width + 1, d + width - 1, least[box]
+        for k in range(height + width - 2):
+            both[k], both_bits[k] = beta(2, a + c + k, b + d - 1 - k)
+        own, own_bits = beta(0, a, b)
+        for j in range(width - 1, -1, -1):
+            m, rival_bits[j] = beta(1, c + j, d - j)
+            rival[j] = 1 / m
+            if j:
+                m, bits = beta(1, c + j, d - j + 1)
+                power = _HALVES[min(64 + own_bits + bits - both_bits[j - 1], len(_HALVES) - 1)]
+                term = both[j - 1] / (own * m * (shapes[box, 2] + shapes[box, 3]))
+                chances[j - 1] = chances[j] + term * power
+        for i in range(height):
+            if i:
+                own, own_bits = beta(0, a + i, b - i + 1)
+                own = 1 / (own * (shapes[box, 0] + shapes[box, 1]))
+                mixed, mixed_bits = both[i - 1 :], both_bits[i - 1 :]
+                for j in range(width):
+                    bits = min(64 + own_bits + rival_bits[j] - mixed_bits[j], len(_HALVES) - 1)
+                    chances[j] += own * rival[j] * mixed[j] * _HALVES[np.uint64(bits)]
+            while row < len(rows) and rows[row, 0] < place + width:
+                source, target = rows[row, 0] - place, rows[row, 1]
+                for j in range(rows[row, 2]):
+                    out[np.uint64(target + way * j)] = chances[np.uint64(source + j)]
+                row += 1
+            place += width
 
 
-@lru_cache(maxsize=64)
-def _gammas(x: Fraction, size: int) -> tuple[Array, Array]:
-    """Gamma(x), Gamma(x + 1), ... as powers of 2 and mantissas, each rounded once."""
+@lru_cache(maxsize=16)
+def _gammas(prior: tuple[Fraction, ...], size: int) -> tuple[Floats, Integers]:
+    """At each of the `_SUMS`, plus 0, 1, ...: mantissas, each rounded once, and powers of 2."""
+    parts = []
     with gmpy2.context(precision=BITS):
-        start = gmpy2.mpfr(x.numerator) / x.denominator
-        values = accumulate(range(size), lambda g, k: g * (start + k), initial=_gamma(x))
-        exponents, mantissas = zip(*map(gmpy2.frexp, values))
-    return np.array(exponents), np.array(mantissas, float)
+        for x in map(_real, (_SUMS @ objects(prior)).flat):
+            values = accumulate((x + k for k in range(size)), gmpy2.mul, initial=gmpy2.gamma(x))
+            parts += map(gmpy2.frexp, values)
+    exponents, mantissas = np.array(parts, float).T.reshape(2, 3, 3, -1)
+    return mantissas.copy(), exponents.astype(np.int64, order="C")
 
 
-def _gamma(x: Fraction) -> Any:
-    return gmpy2.gamma(gmpy2.mpfr(x.numerator) / x.denominator)
+def _real(x: Fraction) -> float:
+    """In MPFR, at the precision that is in force."""
+    real: float = gmpy2.mpfr(gmpy2.mpq(x.numerator, x.denominator))
+    return real
 
 
-def _log_gamma(x: Array) -> Array:
+def _log_gamma(x: Floats) -> Floats:
     """Stirling's series at x + 8, to 1e-11."""
     y, rising = x + 8, x * (x + 7)
     rising *= (rising + 6) * (rising + 10) * (rising + 12)
     inverse = 1 / (y * y)
     series = (1 / 12 - (1 / 360 - (1 / 1260 - inverse / 1680) * inverse) * inverse) / y
-    return np.asarray((y - 0.5) * np.log(y) - y + series - np.log(rising / sqrt(2 * pi)))
+    return (y - 0.5) * np.log(y) - y + series - np.log(rising / sqrt(2 * pi))

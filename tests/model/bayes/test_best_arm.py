@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regret_exact import Beta, InputError, TooLarge
-from regret_exact.model.bayes import best_arm, quadrature
+from regret_exact.model.bayes import polynomials, quadrature
 from regret_exact.model.bayes.best_arm import (
     best_arm_along_runs,
     best_arm_probabilities,
@@ -104,7 +104,7 @@ def test_whole_priors_on_any_rows(problem):
     ids=["short", "tiny chances", "three arms"],
 )
 def test_the_routes_for_high_degrees(either_form, monkeypatch, rows):
-    monkeypatch.setattr(best_arm, "MAX_FLOAT_DEGREE", 0)
+    monkeypatch.setattr(polynomials, "MAX_FLOAT_DEGREE", 0)
     layer = layer_of(rows)
     priors = [Beta(1, 2), Beta(3, 1), Beta(1, 1)][: len(layer.pulls)]
     found = best_arm_weights(priors, layer, floats=True)
