@@ -70,8 +70,7 @@ def best_arm_along_runs(alphas: Floats, betas: Floats, relative: bool = False) -
 # At a height y the density of logit x grows by at most cos(y/2)^-(a + b), which is below
 # exp(0.14 (a + b) y^2) up to y = 1.5.
 _LOGITS = quadrature.Family(
-    shared=lambda z, exp, ln: ln(1 + exp(-abs(z))),
-    log_density=lambda a, b, z, shared: np.minimum(a * z, -b * z) - (a + b) * shared,
+    lambda a, b, z, exp, ln: np.minimum(a * z, -b * z) - (a + b) * ln(1 + exp(-abs(z))),
     peak=lambda a, b: (np.log(a / b), np.sqrt(1 / a + 1 / b)),
     curvature=lambda a, b: 0.28 * (a + b),
     height=1.5,

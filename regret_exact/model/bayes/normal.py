@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx, fmpq
 
+from regret_exact.exact import flint
 from regret_exact.exact.enclosure import BITS, Enclosure
 from regret_exact.exact.numbers import Floats
 from regret_exact.exact.reals.elementary import normal_cdf
@@ -34,9 +34,11 @@ def normal_probabilities(
         within_floats(np.array(variances), "Variances")
         centred = [mean - max(means) for mean in means]
         return enclosures(normal_weights(*np.array([centred, variances], float)[..., None]))
-    lead, variance = (fmpq(*x.as_integer_ratio()) for x in (means[0] - means[1], sum(variances)))
-    with ctx.workprec(BITS):
-        z = lead / arb(2 * variance).sqrt()
+    lead, variance = (
+        flint.fmpq(*x.as_integer_ratio()) for x in (means[0] - means[1], sum(variances))
+    )
+    with flint.ctx.workprec(BITS):
+        z = lead / flint.arb(2 * variance).sqrt()
         if abs(z) > 100:  # The ends of a tighter enclosure would be fractions of any length.
             tail = Enclosure(Fraction(0), Fraction(1, 2**14_000))
             return (1 - tail, tail) if lead > 0 else (tail, 1 - tail)
@@ -73,8 +75,7 @@ def _both_tails(z: Floats) -> Floats:
 
 
 _NORMALS = Family(
-    shared=lambda z, *_: z,
-    log_density=lambda mean, variance, z, _: (z - mean) ** 2 / (-2 * variance),
+    lambda mean, variance, z, *_: (z - mean) ** 2 / (-2 * variance),
     peak=lambda mean, variance: (mean, np.sqrt(variance)),
     curvature=lambda _, variance: 1 / variance,
     height=np.inf,

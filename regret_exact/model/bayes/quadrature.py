@@ -17,9 +17,9 @@ from math import frexp, ldexp
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from flint import arb, ctx
 
-from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
+from regret_exact.exact import flint
+from regret_exact.exact.arrays import ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge
@@ -32,18 +32,16 @@ from regret_exact.model.state_weights import StateWeights
 
 MAX_NODES = 10**7
 STATES_AT_ONCE = 1 << 15
-NODES_AT_ONCE = 1 << 12
+NODES_AT_ONCE = 1 << 13
 
 _Function: TypeAlias = Callable[[Floats], Floats]
 
 
 class Family(NamedTuple):
-    """Densities with two parameters, of which each function but the first takes arrays."""
+    """Densities with two parameters. Each function takes arrays of both."""
 
-    shared: Callable[[Floats, _Function, _Function], Floats]
-    """The part of a log density that the parameters do not enter, given exp and ln."""
-    log_density: Callable[[Floats, Floats, Floats, Floats], Floats]
-    """Up to a constant. The last arguments are the point and that shared part."""
+    log_density: Callable[[Floats, Floats, Floats, _Function, _Function], Floats]
+    """At the third argument, up to a constant, by way of the exp and ln that follow it."""
     peak: Callable[[Floats, Floats], tuple[Floats, Floats]]
     """The mode, and roughly the width there."""
     curvature: Callable[[Floats, Floats], Floats]
@@ -119,13 +117,13 @@ def _tables(
 ) -> tuple[Integers, Integers, Floats, Floats]:
     """Each density's first node and number of nodes; its values, and the masses of its steps."""
 
-    def log_density(z: Floats) -> Floats:
-        return family.log_density(u, v, z, family.shared(z, effort.exp, effort.ln))
+    def log_density(u: Floats, v: Floats, at: Floats) -> Floats:
+        return family.log_density(u, v, at, effort.exp, effort.ln)
 
     mode, width = family.peak(u, v)
-    top, reach = log_density(mode), width * [[-1], [1]] * (2 * effort.drop) ** 0.5
+    top, reach = log_density(u, v, mode), width * [[-1], [1]] * (2 * effort.drop) ** 0.5
     # A concave function stays below its secant.
-    reach *= np.maximum(effort.drop / (top - log_density(mode + reach)), 1)
+    reach *= np.maximum(effort.drop / (top - log_density(u, v, mode + reach)), 1)
     ends = np.floor((mode + reach) / step) + np.array([[0], [2]])
     if not ((ends[1] - ends[0]).max() <= MAX_NODES and abs(ends).max() < 2**36):
         raise TooLarge(
@@ -135,25 +133,24 @@ def _tables(
     lowest, lengths = ends[0].astype(np.int64), (ends[1] - ends[0]).astype(np.int64)
     starts, size = starts_of(lengths), int(lengths.sum())
     checkpoint(allocating=16 * size)
-    tables, (points, weights) = np.empty((2, size)), gauss_rule(effort.points)
+    densities, masses = np.empty(size), np.zeros(size)
     cuts = np.unique(starts.searchsorted([*range(0, size, NODES_AT_ONCE), size]))
     for some in (slice(*cut) for cut in pairwise(cuts.tolist())):
         checkpoint()
-        nodes = ragged_range(lowest[some], lengths[some])
-        case, first = group(*pack([nodes]))
-        z = nodes[first] * step - np.append(0, points * step)[:, None]
-        shared = family.shared(z, effort.exp, effort.ln).take(case, axis=1)
+        nodes = ragged_range(lowest[some], lengths[some]) * step
         x, y, peak = (values[some].repeat(lengths[some]) for values in (u, v, top))
-        values = effort.exp(family.log_density(x, y, z.take(case, axis=1), shared) - peak)
-        tables[:, starts[some.start] :][:, : len(nodes)] = values[0], weights @ values[1:]
-    return lowest, lengths, tables[0], tables[1]
+        here = slice(starts[some.start], starts[some.start] + len(nodes))
+        densities[here] = effort.exp(log_density(x, y, nodes) - peak)
+        for point, weight in gauss_rule(effort.points).T:
+            masses[here] += weight * effort.exp(log_density(x, y, nodes - point * step) - peak)
+    return lowest, lengths, densities, masses
 
 
 @cache
 def gauss_rule(points: int) -> Floats:
     """Its points and its weights on [0, 1], each rounded to the nearest float."""
-    with ctx.workprec(100):
-        rule = (arb.legendre_p_root(points, k, weight=True) for k in range(points))
+    with flint.ctx.workprec(100):
+        rule = (flint.arb.legendre_p_root(points, k, weight=True) for k in range(points))
         return np.array([((1 + point) / 2, weight / 2) for point, weight in rule], float).T
 
 
