@@ -9,13 +9,14 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
-from regret_exact.documents.tex.chains import Side
+from regret_exact.documents.tex.chains import Link, Side
+from regret_exact.documents.tex.numbers import GROUPED
 from regret_exact.documents.values import LOG_BASES, Known, Values, is_numeric, last_place, numerals
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.formatting import decimal_places, fixed_text
 from regret_exact.exact.numbers import Written
-from regret_exact.formulas.exactly import Result, enclosed, exact_value
+from regret_exact.formulas.exactly import Scalar, enclosed, exact_value
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, calls, rewrite
 from regret_exact.problems.findings import Finding
 
@@ -27,13 +28,12 @@ NARROW = Fraction(1, 10**9)
 """An enclosure this narrow confirms a number inside it, as far as a book could print."""
 WHOLE = Fraction(1, 50)
 """After =, a whole number may be rounded only within this share: 33 for 100/3, not 3 for 10/3."""
-
-
-_GROUPED = re.compile(r"[1-9]\d*,\d{3}")
+FLOAT_DIGITS = 15
+"""A computer's double has so many, and prints one or two more that are noise."""
 
 Loose = Callable[[Written], bool]
 """Whether a number may be the rounding of another."""
-Read = Callable[[Formula, Loose | None], Result]
+Read = Callable[[Formula, Loose | None], Scalar]
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,10 @@ class Printed:
     def value(self) -> Fraction:
         return self.digits * self.scale
 
+    @property
+    def is_whole(self) -> bool:
+        return not self.digits.places and abs(self.scale) == 1
+
     def stands_for(self, relation: str, truncated: bool = False) -> Enclosure:
         """The values that may be printed so. A half may be rounded either way."""
         digits, half = self.digits, Fraction(1, 2 * 10 ** (self.digits.places or 0))
@@ -68,8 +72,10 @@ class Printed:
             # 22000 is to the nearest thousand, and 150 may be to the nearest fifty.
             half *= 10 ** (len(text) - len(text.rstrip("0") or "0"))
             half *= 5 if re.search(r"[1-9]50+$", text) else 1
-        elif not digits.places and abs(self.scale) == 1:
+        elif self.is_whole:
             half = min(half * Fraction(999, 1000), digits * WHOLE)
+        elif FLOAT_DIGITS < len(_digits(digits)) <= FLOAT_DIGITS + 2:
+            half = max(half, digits / 10**FLOAT_DIGITS)
         return Enclosure(digits - half, digits + half * (1 + truncated)) * self.scale
 
 
@@ -81,8 +87,9 @@ class Arithmetic:
     exact: set[Fraction] = field(default_factory=set)
     rounded: set[Fraction] = field(default_factory=set)
 
-    def judge(self, left: Side, relation: str, right: Side, known: Known) -> Finding:
+    def judge(self, link: Link, known: Known) -> Finding:
         """The best verdict under any reading. Raises `InputError` if none has a value."""
+        left, relation, right = link[:3]
         best: Finding | None = None
         doubtful = False
         failure = InputError(left.obstacle or right.obstacle)
@@ -117,7 +124,7 @@ class Arithmetic:
 
     def _may_be_rounded(self, typed: Written) -> bool:
         """0.60, 0.45 and 0.3 are taken as meant, and so is 1,234 if it is read as a decimal."""
-        if last_place(typed) == 1 or typed in self.exact or _GROUPED.fullmatch(typed.text):
+        if last_place(typed) == 1 or typed in self.exact or GROUPED.fullmatch(typed.text):
             return False
         digits = _digits(typed)
         return max(len(digits), typed.places or 0) > 2 or (
@@ -175,7 +182,7 @@ class Arithmetic:
         )
 
 
-def _new_terms(a: Formula, b: Formula, value: Result) -> set[Written]:
+def _new_terms(a: Formula, b: Formula, value: Scalar) -> set[Written]:
     """Where the value has more places than the right side shows, its new numbers are rounded."""
     needed = decimal_places(value) if isinstance(value, Fraction) else None
     if needed is not None and needed <= max((x.places or 0 for x in numerals(b)), default=0):
@@ -217,7 +224,7 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Formula, Formula, int |
             yield _without_percent(a), _without_percent(b), None
 
 
-def _read(known: Known, base: int | None, tree: Formula, loose: Loose | None) -> Result:
+def _read(known: Known, base: int | None, tree: Formula, loose: Loose | None) -> Scalar:
     return Values(known, base, loose).read(tree)
 
 
@@ -227,7 +234,7 @@ def _without_percent(tree: Formula) -> Formula:
     )
 
 
-def _holds(x: Result, relation: str, y: Result) -> bool:
+def _holds(x: Scalar, relation: str, y: Scalar) -> bool:
     return bool(exact_value(call(relation, Name("x"), Name("y")), {"x": x, "y": y}))
 
 

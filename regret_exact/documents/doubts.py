@@ -1,93 +1,138 @@
-"""Reasons why a link that is false as read may not be a mistake. Each makes it skipped instead."""
+"""A link that is false as read is wrong only if nothing casts doubt on the reading.
+
+A calculation with its printed result speaks for itself. Anything else may be a label, a condition
+or a fragment, and so needs more: its sentence must assert it, and a guess in its reading must be
+borne out by a near miss.
+"""
 
 from __future__ import annotations
 
 import re
-from functools import lru_cache, partial
+from dataclasses import replace
+from fractions import Fraction
 
-from regret_exact.documents.arithmetic import EQUALITIES, Printed
-from regret_exact.documents.formats.pieces import Mathematics
-from regret_exact.documents.tex.chains import WrittenChain
+from regret_exact.documents.arithmetic import EQUALITIES, NEAR, Printed, miss
+from regret_exact.documents.givens import Lookup
+from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.report import skipped
+from regret_exact.documents.symbols.spelling import CONSTANTS, Symbol
+from regret_exact.documents.tex.chains import Link
+from regret_exact.documents.values import is_numeric
+from regret_exact.formulas.tree import Call, Formula, Name
+from regret_exact.problems.findings import Finding
 
-_pattern = partial(re.compile, flags=re.IGNORECASE)
-_MODULAR = _pattern(r"\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\bbinary\b|\bbase[- ](?:2|two)\b|\bXOR\b")
-_SCALE = _pattern(r"\b(?:per ?cent|thousand|[mbt]r?illion|cents?|dozen|hundred)|^[kM]$|%|万")
-_ABSURD = _pattern(r"contradict|absurd|impossib|nonsense|\bfalse\b|\bwhether\b|\?")
+FAR = Fraction(1, 4)
+CONDITION = skipped("it is taken for a condition")
+_MODULAR = re.compile(
+    r"(?i)\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\bbinary\b|\bbase[- ](?:2|two)\b|\bXOR\b"
+)
+_SCALE = re.compile(r"(?i)\b(?:per ?cent|thousand|[mbt]r?illion|cents?|dozen|hundred)|^[kM]$|%|万")
 _ENDS_OPEN = re.compile(
     r"(?:[\d$][ ~]*(?:[+*/×x]|plus|minus|times|over)|\$[ ~]*[−-]|(?:[-+*/]|\\times|\\cdot) ?\$)"
     r"[ ~]*\Z|\d\Z"
 )
 _AFTER_OPERAND = re.compile(r"[\d$][ ~]*\Z")
 _STARTS_OPEN = re.compile(r"[ ~]*(?:\\?%|[+*/×−-][ ~]*[\d$]|\$\s*(?:[+*/^]|\\times|\\cdot))|\d")
-_SUPPOSES = _pattern(
-    r"\b(?:if|when(?:ever)?|suppos\w+|assum\w+|let|unless|until|whether|solv\w+|such that|want"
-    r"|need|requir\w+|hypothes\w+|case|set(?:ting)?|were|would)\b"
-    r"(?:(?!\b(?:then|so|thus|hence|gives)\b|\$ we\b)[^.?!]|\.\d)*$"
-)
-_CONCLUDES = _pattern(
-    r"\b(?:so|then|thus|hence|therefore|gives|giving|we (?:get|have|find))"
-    r"(?: that)?[\s,:]*(?:\$[^$]*\$[\s,]*and\s+)?$"
-)
-_CHANGES = _pattern(
-    r"\b(?:now|instead|another|new|different|chang\w+|next)\b"
-    r"|\b(?:second|other)\b(?! (?:arm|treatment|action)\b)"
-)
 
 
-def supposed(formula: Mathematics, chain: WrittenChain) -> bool:
-    """Whether its sentence states it as a condition, which a comma would have ended."""
-    clause = re.split(r",\s+(?!\$|and\b)|,\s+$", formula.before)[-1]
-    return bool(_SUPPOSES.search(clause)) or has_alternatives(chain)
+def weighed(link: Link, sentence: Sentence, found: Finding, rests: Lookup | None = None) -> Finding:
+    """The finding, or else why it is skipped. `rests` has the given values that it rests on."""
+    if found.verdict != "wrong":
+        return found
+    if reason := _surroundings(link, sentence) or _spelling(link, sentence, found):
+        return skipped(reason)
+    is_a_calculation = rests and not rests.used and _is_worked_out(link)
+    if not is_a_calculation and (sentence.supposes or sentence.has_alternatives):
+        return CONDITION
+    return _given_values(link, sentence, found, rests) if rests and rests.used else found
 
 
-def concluded(formula: Mathematics) -> bool:
-    """Whether it is announced as a result, and so is no equation that is still to be solved."""
-    return bool(_CONCLUDES.search(formula.before[-60:]))
+def of_one_reading(link: Link, found: Finding) -> Finding:
+    """For a judge that tries only the likeliest."""
+    is_ambiguous = link.left.is_ambiguous or link.right.is_ambiguous
+    if is_ambiguous and found.verdict in ("wrong", "inconclusive"):
+        return skipped("it has several readings, and the likeliest could not be proved")
+    return found
 
 
-def has_alternatives(chain: WrittenChain) -> bool:
-    return bool(re.search(r"\b(?:if|when|or|otherwise)\b", chain.remark))
-
-
-def changes_the_example(formula: Mathematics) -> bool:
-    return bool(_CHANGES.search(formula.before))
-
-
-@lru_cache(maxsize=1)
-def _is_modular(tex: str) -> bool:
-    return bool(_MODULAR.search(tex))
-
-
-def doubt(formula: Mathematics, chain: WrittenChain, index: int) -> str | None:
-    left, right = chain.sides[index : index + 2]
-    first, last = index == 0, index == len(chain.relations) - 1
-    a, b = Printed.of(left.tree), Printed.of(right.tree)
-    after = "" if formula.displayed or not last else formula.after
-    if _MODULAR.search(formula.before[-60:] + formula.after[:30]) or _is_modular(formula.tex):
+def _surroundings(link: Link, sentence: Sentence) -> str | None:
+    """What stands around the link may be part of it."""
+    chain, left, right = link.chain, link.left, link.right
+    before = sentence.before[-20:] if left.first and not sentence.is_displayed else ""
+    after = sentence.after if right.last and not sentence.is_displayed else ""
+    nearby = chain.source[max(link.start - 1000, 0) : link.start + 1000]
+    if _MODULAR.search(f"{sentence.before[-60:]} {nearby} {sentence.after[:30]}"):
         return "it may be in modular arithmetic, or in another base"
     units = {side.unit for side in (left, right) if side.unit}
-    if len(units) > 1 or (units and a and b) or any(map(_SCALE.search, units)):
+    converts = len(units) > 1 or (units and Printed.of(left.tree) and Printed.of(right.tree))
+    if converts or any(map(_SCALE.search, units)) or _SCALE.match(after.lstrip(" ~")):
         return "it may convert between units"
-    if _SCALE.match(after.lstrip(" ~")):
-        return "it may convert between units"
-    if chain.listed and (first or last):
+    if chain.listed and (left.first or right.last):
         return "it is part of a list"
-    before = "" if formula.displayed or not first else formula.before[-20:]
-    signed = chain.words[0].kind == "SIGN" and _AFTER_OPERAND.search(before)
-    if signed or _ENDS_OPEN.search(before) or _STARTS_OPEN.match(after):
+    is_signed = chain.words[0].kind == "SIGN" and _AFTER_OPERAND.search(before)
+    if is_signed or _ENDS_OPEN.search(before) or _STARTS_OPEN.match(after):
         return "the calculation goes on outside the formula"
-    if (
-        a
-        and index == 1
-        and chain.relations[0].text not in EQUALITIES
-        and not formula.displayed
-        and chain.relations[1].text in EQUALITIES
-    ):
+    follows_a_bound = not left.first and chain.links[link.place - 1].sign not in EQUALITIES
+    if follows_a_bound and link.sign in EQUALITIES and Printed.of(left.tree):
         return "the number on its left may end an event, whose chance follows"
-    if a and b and len(chain.relations) == 1:
-        equal = chain.relations[0].text in EQUALITIES
-        if equal and {a.value, b.value} <= {-1, 0, 1, 2}:
-            return "it looks false on purpose"
-        if _ABSURD.search(formula.before[-60:] + formula.after[:60]):
-            return "it looks false on purpose"
     return None
+
+
+def _spelling(link: Link, sentence: Sentence, found: Finding) -> str | None:
+    """A letter need not be a constant, nor a number a quantity."""
+    a, b = Printed.of(link.left.tree), Printed.of(link.right.tree)
+    has_a_letter = any(_has_a_letter(x) for x in (link.left.tree, link.right.tree) if x)
+    # Only a decimal that nearly fits shows that the author worked with the constant.
+    if has_a_letter and (miss(found) > FAR or any(x and x.is_whole for x in (a, b))):
+        return "its e or pi may be a variable"
+    if a and b:
+        near = [side.tree for side in link.chain.sides[max(link.place - 1, 0) : link.place + 3]]
+        is_idle = link.sign == "=" and all(Printed.of(x) or Symbol.of(x) for x in near)
+        is_a_ranking = len(near) > 2 and all(map(Printed.of, near))
+        if a.is_whole and b.is_whole and (is_idle or is_a_ranking):
+            return "nothing is calculated in it, and its numbers may be labels"
+        if sentence.denies and len(near) == 2:
+            return "it looks false on purpose"
+        is_shortened = 0 < (b.digits.places or 0) < (a.digits.places or 0)
+        if link.sign == "≈" and not is_shortened and miss(found) <= NEAR:
+            return "its numbers are near, and it may compare them or round one up"
+    return None
+
+
+def _has_a_letter(tree: Formula) -> bool:
+    """Whether e or pi stands where a variable of that name could."""
+    match tree:
+        case Call("^", (Name("e"), _)) | Call("/", (_, Name("e"))) | Call("ln" | "log" | "sqrt"):
+            return False
+        case Name(name):
+            return name in CONSTANTS
+    return any(map(_has_a_letter, tree.parts))
+
+
+def _is_worked_out(link: Link) -> bool:
+    """Whether something is calculated in it, and one side is just a number or a fraction."""
+    trees = [side.tree for side in (link.left, link.right) if side.tree]
+    parts = (x.parts if isinstance(x, Call) and x.function == "/" else [x] for x in trees)
+    return any(all(map(Printed.of, x)) for x in parts) and not all(map(Printed.of, trees))
+
+
+def _given_values(link: Link, sentence: Sentence, found: Finding, rests: Lookup) -> Finding:
+    """A value may have lapsed, and a passage may give only some of the means."""
+    givens, is_an_equation = rests.givens, link.sign in EQUALITIES
+    age = givens.paragraph - min(given.paragraph for given in rests.used)
+    if (age and sentence.changes_the_example) or not (is_an_equation or sentence.is_displayed):
+        return CONDITION
+    if rests.guessed:
+        # Further arms can only raise the best mean, and with it every gap.
+        value, claimed = found.value, found.claimed
+        is_too_low = (
+            isinstance(value, Fraction) and isinstance(claimed, Fraction) and claimed < value
+        )
+        if not (is_too_low and is_an_equation and givens.derives(link.left.tree)):
+            return skipped("it is false of the means that are given, but they may not be all")
+    if rests.variables:
+        is_steady = age <= 1 and not any(given.changed for given in rests.variables)
+        is_a_result = sentence.concludes or (link.sign == "≈" and not age)
+        if not (is_steady and is_a_result and link.right.tree and is_numeric(link.right.tree)):
+            return skipped("it is false of the values given earlier, which may no longer hold")
+    return replace(found, notes=(*found.notes, "This follows from the values given above."))

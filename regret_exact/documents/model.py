@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from regret_exact.documents.arithmetic import EQUALITIES, Arithmetic
+from regret_exact.documents.doubts import of_one_reading
 from regret_exact.documents.quantities import STATISTICS, Quantities
-from regret_exact.documents.tex.chains import Side
-from regret_exact.documents.values import LOG_BASES, NotANumber, is_numeric
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.spelling import Foreign
+from regret_exact.documents.tex.chains import Link
+from regret_exact.documents.values import LOG_BASES, is_numeric
+from regret_exact.engine.analysis import Options
 from regret_exact.exact.errors import InputError
-from regret_exact.formulas.exactly import Result
+from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Call, Formula, Text, call, calls, names, rewrite, walk
 from regret_exact.problems.findings import Finding
 from regret_exact.problems.judging import worst_of
@@ -25,119 +30,98 @@ class Model:
     """The keys may leave out the horizon, which a subscript then gives, or the means."""
 
     def __init__(
-        self, keys: Mapping[str, Any], role: Callable[[str], str | None], **options: Any
+        self, keys: Mapping[str, object], glossary: Glossary, strict: bool, options: Options
     ) -> None:
-        self.keys, self.role, self.options = checked_keys(keys), role, options
+        self.keys, self.glossary = checked_keys(keys), glossary
+        self.judge_of = partial(Judge, strict=strict, **options)
         self.any_means = "policy" in self.keys and not self.keys.keys() & {"means", "outcomes"}
         if self.any_means:
             self.keys["means"] = ["p", "q"]
         # A fault in the statement is an error at once, not a reason to skip every link.
-        self.stated = Judge(self.keys, **options)
+        self.stated = self.judge_of(self.keys)
         self.horizons = self.stated.horizons
         if self.stated.problem and "policy" not in self.keys:
             self.horizons = [self.stated.problem.solve().horizon]
         elif "policy" in self.keys and not self.horizons:
             Judge({**self.keys, "horizon": 1})
-        self.judges: dict[tuple[int | None, str | None], Judge] = {}
+        self.judges: dict[tuple[int | None, str | None], Judge] = {(None, None): self.stated}
 
-    def judge(
-        self, left: Side, sign: str, right: Side, rounds: int | None, arithmetic: Arithmetic
-    ) -> Finding:
-        """`rounds` is the value that the passage gives the horizon. May raise `NotANumber`."""
-        assert left.tree
-        assert right.tree
-        relation = call(sign.replace("≈", "="), left.tree, right.tree)
-        claim, quantities = self._claim(relation, rounds)
+    def judge(self, link: Link, rounds: int | None, arithmetic: Arithmetic) -> Finding:
+        """`rounds` is the value that the passage gives the horizon. May raise `Foreign`."""
+        sign, sides = link.sign, [x for x in (link.left.tree, link.right.tree) if x]
+        relation = call(sign.replace("≈", "="), *sides)
+        claim = (read := self._read(relation)).claim
         is_bound = sign not in EQUALITIES and bool(calls(claim) & STATISTICS)
-        if quantities.free and is_bound:
-            return self._for_each_worse_arm(relation, rounds)
-        if quantities.free:
-            raise NotANumber
-        judge = self._judge(quantities)
-        numeric = is_numeric(left.tree) or is_numeric(right.tree)
-        if judge.symbols or len(judge.horizons) > 1:
-            if sign != "=" and not is_bound:
-                raise NotANumber  # Such as a gap above 0, which narrows the problem.
-            if not is_bound:
-                return self._identity(judge, claim, left, right, numeric)
+        if read.free:
+            # A bound on arm i is meant for the arms with a gap.
+            found = [*self._for_each_worse_arm(relation, rounds)] if is_bound else []
+            if not found:
+                raise Foreign
+            return worst_of(found)
+        judge, is_a_value = self._judge(read, rounds), any(map(is_numeric, sides))
+        if (judge.symbols or len(judge.horizons) > 1) and not is_bound:
+            if sign != "=":
+                raise Foreign  # Such as a gap above 0, which narrows the problem.
+            if self.any_means and is_a_value:
+                raise InputError("the stated problem gives no means")
+            return _identity(judge, claim, link)
         if sign not in EQUALITIES:
-            return self._whole(judge, claim, left, right)
+            return _whole(judge, claim, link)
 
-        def known(node: Formula) -> Result | None:
-            try:
-                return judge.value(self._claim(node, rounds)[0])
-            except NotANumber:
-                return None
+        def known(node: Formula) -> Scalar | None:
+            with suppress(Foreign):
+                return judge.value(self._read(node).claim)
+            return None
 
-        if not numeric:
+        if not is_a_value:
             judge.value(call("-", *claim.parts))  # Refuses what is still random.
-        found = arithmetic.judge(left, sign, right, known)
-        if found.verdict == "wrong" and (named := judge.relation(claim)).mistakes:
-            return replace(found, mistakes=named.mistakes, notes=named.notes)
-        return found
+        valued = arithmetic.judge(link, known)
+        if valued.verdict == "wrong" and (named := judge.relation(claim)).mistakes:
+            return replace(valued, mistakes=named.mistakes, notes=named.notes)
+        return valued
 
-    def _identity(
-        self, judge: Judge, claim: Formula, left: Side, right: Side, numeric: bool
-    ) -> Finding:
-        """An equation in symbols, which may also be one to solve."""
-        if self.any_means and numeric:
-            raise InputError("the stated problem gives no means")
-        events = (x for x in walk(claim) if isinstance(x, Call) and x.function == "P")
-        if judge.symbols and any("=" in calls(event) for event in events):
-            raise InputError("the chance of one value depends on which values coincide")
-        found = self._whole(judge, claim, left, right)
-        is_step = not (left.first and right.last)
-        is_result = calls(claim) & STATISTICS or names(claim) & _OF_A_PATH
-        if found.verdict in ("wrong", "inconclusive") and not (is_step or is_result):
-            raise NotANumber
-        return found
-
-    def _whole(self, judge: Judge, claim: Formula, left: Side, right: Side) -> Finding:
-        found = judge.relation(claim)
-        for base in LOG_BASES if found.verdict == "wrong" and "log" in calls(claim) else ():
-            if (other := judge.relation(_to_the_base(claim, base))).verdict != "wrong":
-                return replace(
-                    other, notes=(f"The logarithm is read to base {base}.", *other.notes)
-                )
-        if found.verdict == "wrong" and (left.is_ambiguous or right.is_ambiguous):
-            raise InputError("it has several readings, and the likeliest is false")
-        return found
-
-    def _for_each_worse_arm(self, relation: Formula, rounds: int | None) -> Finding:
-        """A bound on arm i is meant for the arms with a gap."""
-        found = []
+    def _for_each_worse_arm(self, relation: Formula, rounds: int | None) -> Iterator[Finding]:
         for arm in self.stated.bandit.arms:
-            claim, quantities = self._claim(relation, rounds, arm)
-            if self.stated.symbols:
-                found.append(self._judge(quantities, arm).relation(claim))
-            elif self.stated.value(call("gap", Text(arm))):
-                found.append(self._judge(quantities).relation(claim))
-        if not found:
-            raise NotANumber
-        return worst_of(found)
+            if self.stated.symbols or self.stated.value(call("gap", Text(arm))):
+                read = self._read(relation, arm)
+                worse = arm if self.stated.symbols else None
+                yield self._judge(read, rounds, worse).relation(read.claim)
 
-    def _claim(
-        self, tree: Formula, rounds: int | None, arm: str | None = None
-    ) -> tuple[Formula, Quantities]:
+    def _read(self, tree: Formula, arm: str | None = None) -> Quantities:
         arms = self.stated.bandit.arms
-        quantities = Quantities(self.role, arms, self.stated.symbols, rounds, arm or arms[0])
-        return quantities.of(tree, {}), quantities
+        return Quantities(tree, self.glossary, arms, self.stated.symbols, arm or arms[0])
 
-    def _judge(self, quantities: Quantities, worse: str | None = None) -> Judge:
-        horizon = min(quantities.horizons, default=None)
-        if len(quantities.horizons) > 1 or (
-            self.horizons and horizon not in (None, *self.horizons)
-        ):
+    def _judge(self, read: Quantities, rounds: int | None, worse: str | None = None) -> Judge:
+        horizon, *others = {rounds if x is None else x for x in read.horizons} - {None} or {None}
+        if others or (self.horizons and horizon not in (None, *self.horizons)):
             raise InputError("it speaks of another horizon than the stated problem")
         if len(self.horizons) == 1:
             horizon = None
-        if horizon is None and worse is None:
-            return self.stated
         if (horizon, worse) not in self.judges:
             keys = self.keys if horizon is None else {**self.keys, "horizon": horizon}
             assume = [call(">", call("gap", Text(worse)), 0)] if worse else []
-            self.judges[horizon, worse] = Judge(keys, assume=assume, **self.options)
+            self.judges[horizon, worse] = self.judge_of(keys, assume=assume)
         return self.judges[horizon, worse]
+
+
+def _identity(judge: Judge, claim: Formula, link: Link) -> Finding:
+    """An equation in symbols, which may also be one to solve."""
+    events = (x for x in walk(claim) if isinstance(x, Call) and x.function == "P")
+    if judge.symbols and any("=" in calls(event) for event in events):
+        raise InputError("the chance of one value depends on which values coincide")
+    found = _whole(judge, claim, link)
+    is_a_result = link.chain.links[1:] or calls(claim) & STATISTICS or names(claim) & _OF_A_PATH
+    if found.verdict in ("wrong", "inconclusive") and not is_a_result:
+        raise Foreign
+    return found
+
+
+def _whole(judge: Judge, claim: Formula, link: Link) -> Finding:
+    found = judge.relation(claim)
+    for base in LOG_BASES if found.verdict == "wrong" and "log" in calls(claim) else ():
+        if (other := judge.relation(_to_the_base(claim, base))).verdict != "wrong":
+            return replace(other, notes=(f"The logarithm is read to base {base}.", *other.notes))
+    return of_one_reading(link, found)
 
 
 def _to_the_base(claim: Formula, base: int) -> Formula:

@@ -1,13 +1,22 @@
-"""A document's symbols as the names of the language of claims, such as count(B)."""
+"""A document's mathematics in the language of claims, which has names such as count(B)."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from string import ascii_uppercase
 
-from regret_exact.documents.givens import arm_label, indexed
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.meanings import END, REGRETS, STANDARD, is_over_rounds
+from regret_exact.documents.symbols.spelling import (
+    CONSTANTS,
+    FUNCTIONS,
+    Foreign,
+    Symbol,
+    arm_label,
+)
+from regret_exact.documents.symbols.unfolding import Unfolding
 from regret_exact.documents.tex.building import NOTHING
-from regret_exact.documents.values import CONSTANTS, FUNCTIONS, NotANumber
 from regret_exact.formulas.tree import (
     RELATIONS,
     Call,
@@ -17,20 +26,13 @@ from regret_exact.formulas.tree import (
     OverArms,
     Text,
     call,
-    walk,
+    rewrite,
 )
 
 STATISTICS = frozenset(["E", "P", "Var", "SD", "Cov"])
 _SAME = {*FUNCTIONS, *RELATIONS, *STATISTICS, "and"}
-_REGRETS = {
-    "pseudo_regret": Name("pseudo_regret"),
-    "realized_regret": Name("realized_regret"),
-    "expected_regret": call("E", Name("pseudo_regret")),
-}
-_FIXED = {"best_mean": "best_mean", "horizon": "T", "arms": "K"}
-
-Loops = Mapping[str, Formula]
-"""The variable of each loop over the arms, by its letter in the document."""
+_OVER_ARMS = {"sum": "sum", "largest": "max", "smallest": "min"}
+_BENCHMARK, _PSEUDO = call("*", Name("T"), Name("best_mean")), Name("pseudo_regret")
 
 
 def _all(events: Sequence[Formula]) -> Formula:
@@ -38,138 +40,127 @@ def _all(events: Sequence[Formula]) -> Formula:
 
 
 class Quantities:
-    """Translates one tree, and notes the horizons that it speaks of."""
+    """Translates one tree, under its likeliest reading. Raises `Foreign` if the model cannot."""
 
     def __init__(
         self,
-        role: Callable[[str], str | None],
+        tree: Formula,
+        glossary: Glossary,
         arms: Sequence[str],
         symbols: Collection[str],
-        rounds: int | None,
         any_arm: str,
     ) -> None:
-        self._role, self.arms, self.symbols = role, arms, symbols
-        self.rounds, self.any_arm = rounds, any_arm
-        self.horizons: set[int] = set()
+        self._glossary, self._arms, self._symbols, self._any_arm = glossary, arms, symbols, any_arm
+        self.horizons: set[int | None] = set()
+        """Those that it speaks of. None is the horizon's own letter."""
         self.free: set[str] = set()
         """Letters such as i, for which `any_arm` was put."""
+        unfolding = Unfolding(glossary, [rewrite(tree, self._standard)], {})
+        if not unfolding.sure or glossary.prose.says(Cue.SMALLEST_IS_BEST):
+            raise Foreign
+        self.claim = self._of(unfolding.sides[0], {})
 
-    def role(self, node: Formula) -> str | None:
-        name = indexed(node)[0]
-        return self._role(name) if name else None
+    def _standard(self, node: Formula) -> Formula | None:
+        """A regret is the model's, however it was defined; one with no time is at the horizon."""
+        role, horizon = self._glossary.role, Name(self._glossary.horizon)
+        symbol, timed = Symbol.of(node), call("apply", node, horizon)
+        if symbol and role(symbol) in REGRETS:
+            return STANDARD[role(symbol)].at(symbol.indices)
+        if symbol and not role(symbol) and role(Symbol.of(timed)) in (*REGRETS, "count"):
+            return self._standard(timed)
+        return node if symbol else None
 
-    def of(self, node: Formula, loops: Loops) -> Formula:
-        """Raises `NotANumber` for what the model does not know."""
-        if (named := self.named(node, loops)) is not None:
-            return named
+    def _of(self, node: Formula, loops: Mapping[str, Name]) -> Formula:
+        """`loops` has the variable of each loop over the arms, by its letter in the document."""
         match node:
             case Numeral():
                 return node
-            case Name(name) if name in CONSTANTS:
-                return CONSTANTS[name]
+            case Name(name):
+                return self._letter(name)
+            case Call("best mean"):
+                return Name("best_mean")
+            case Call("mean" | "gap" as function, (arm,)):
+                return call("mu" if function == "mean" else function, self._arm(arm, loops))
             case Call("%", (share,)):
-                return call("/", self.of(share, loops), 100)
+                return call("/", self._of(share, loops), 100)
             case Call("apply", (factor, inside)):
-                return self.of(call("*", factor, inside), loops)
+                return self._of(call("*", factor, inside), loops)
             case Call("|", (body, *events)):
-                return call("|", self.of(body, loops), self.of(_all(events), loops))
-            case Call("P", (_, _, *_)):
-                return call("P", self.of(_all(node.parts), loops))
-            case Call("sum", (Call("=", (Name() as t, Numeral(1))), last, body)) if any(
-                self.role(part) in ("reward", "assignment") for part in walk(body)
+                return call("|", self._of(body, loops), self._of(_all(events), loops))
+            case Call("P", events):
+                return call("P", self._of(_all(events), loops))
+            case Call(function, (Name() as index, Text("") | Numeral(1), last, body)) if (
+                function in _OVER_ARMS
             ):
-                self.at(last)
-                return self.over_rounds(body, t)
-            case Call("sum" | "max over" | "min over" as function, (below, above, body)):
-                return self.over_arms(function.removesuffix(" over"), below, above, body, loops)
+                if function == "sum" and is_over_rounds(index, last, body):
+                    self._until(last)
+                    return self._over_rounds(body, index, loops)
+                return self._over_arms(_OVER_ARMS[function], index.name, last, body, loops)
             case Call(function, parts) if function in _SAME:
-                return Call(function, tuple(self.of(part, loops) for part in parts))
-        raise NotANumber
+                return Call(function, tuple(self._of(part, loops) for part in parts))
+        raise Foreign
 
-    def named(self, node: Formula, loops: Loops) -> Formula | None:
-        name, indices = indexed(node)
-        if not indices and name.lstrip("\\") in self.symbols:
+    def _letter(self, name: str) -> Formula:
+        if name.lstrip("\\") in self._symbols:
             return Name(name.lstrip("\\"))
-        match self.role(node), indices:
-            case "mean" | "gap" as role, (arm,):
-                return call("mu" if role == "mean" else role, self.arm(arm, loops))
-            case "gap", () if len(self.arms) == 2:
-                return call("+", *(call("gap", Text(arm)) for arm in self.arms))
-            case "count", (time, arm) if self.role(time) == "horizon":  # As in N_T(a).
-                self.at(time)
-                return call("count", self.arm(arm, loops))
-            case "count", (arm, *times) if not times[1:]:
-                for time in times:
-                    self.at(time)
-                return call("count", self.arm(arm, loops))
-            case str(role), () | (_,) if role in _REGRETS:
-                for time in indices:
-                    self.at(time)
-                return _REGRETS[role]
-            case str(role), () if role in _FIXED:
-                if role == "horizon":
-                    self.at(node)
-                return Name(_FIXED[role])
-        return None
+        if name == self._glossary.horizon:
+            self.horizons.add(None)
+            return Name("T")
+        if name == self._glossary.arms:
+            return Name("K")
+        if len(self._arms) == 2 and self._glossary.role(Symbol(name, (Name("i"),))) == "gap":
+            return call("+", *(call("gap", Text(arm)) for arm in self._arms))
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        raise Foreign
 
-    def at(self, time: Formula) -> None:
-        if isinstance(time, Numeral) and time.value.denominator == 1:
-            self.horizons.add(int(time.value))
-        elif not isinstance(time, Name) or self.role(time) != "horizon":
-            raise NotANumber
-        elif self.rounds is not None:
-            self.horizons.add(self.rounds)
+    def _until(self, last: Formula) -> None:
+        if isinstance(last, Numeral) and last.value.denominator == 1:
+            self.horizons.add(int(last.value))
+        elif last in (NOTHING, END, Name(self._glossary.horizon)):
+            self.horizons.add(None)
+        else:
+            raise Foreign
 
-    def arm(self, index: Formula, loops: Loops) -> Formula:
+    def _arm(self, index: Formula, loops: Mapping[str, Name]) -> Formula:
         """Arms may be called 1, 2, ... or A, B, ..., whatever the problem calls them."""
         if isinstance(index, Name) and index.name in loops:
             return loops[index.name]
-        numbers = [str(number) for number, _ in enumerate(self.arms, 1)]
-        for labels in (list(self.arms), numbers, list(ascii_uppercase[: len(self.arms)])):
+        numbers = [str(number) for number, _ in enumerate(self._arms, 1)]
+        for labels in (list(self._arms), numbers, list(ascii_uppercase[: len(self._arms)])):
             if (label := arm_label(index)) in labels:
-                return Text(self.arms[labels.index(str(label))])
+                return Text(self._arms[labels.index(str(label))])
         if isinstance(index, Name) and index.name in tuple("ijka") and self.free <= {index.name}:
             self.free.add(index.name)
-            return Text(self.any_arm)
-        raise NotANumber
+            return Text(self._any_arm)
+        raise Foreign
 
-    def over_rounds(self, body: Formula, t: Name) -> Formula:
-        benchmark, pseudo = call("*", Name("T"), Name("best_mean")), Name("pseudo_regret")
-        match body, self.role(body), indexed(body)[1]:
-            case Call("+" | "-" as sign, parts), _, _:
-                return call(sign, *(self.over_rounds(part, t) for part in parts))
-            case _, "best_mean", ():
-                return benchmark
-            case _, "reward", (time,) if time == t:
-                return Name("total_reward")
-            case _, "mean" | "gap" as role, (arm,) if self.role(arm) == "assignment":
-                if indexed(arm)[1] == (t,):
-                    return pseudo if role == "gap" else call("-", benchmark, pseudo)
-        raise NotANumber
+    def _over_rounds(self, body: Formula, t: Name, loops: Mapping[str, Name]) -> Formula:
+        played = call("played", t)
+        totals: dict[Formula, Formula] = {
+            call("best mean"): _BENCHMARK,
+            call("reward", t): Name("total_reward"),
+            call("shortfall", t): Name("realized_regret"),
+            call("gap", played): _PSEUDO,
+            call("mean", played): call("-", _BENCHMARK, _PSEUDO),
+        }
+        match body:
+            case Call("+" | "-" as sign, parts):
+                return call(sign, *(self._over_rounds(part, t, loops) for part in parts))
+            case Call("indicator", (Call("=", (chosen, arm)),)) if chosen == played:
+                return call("count", self._arm(arm, loops))
+        if body not in totals:
+            raise Foreign
+        return totals[body]
 
-    def over_arms(
-        self, function: str, below: Formula, above: Formula, body: Formula, loops: Loops
+    def _over_arms(
+        self, function: str, letter: str, last: Formula, body: Formula, loops: Mapping[str, Name]
     ) -> Formula:
-        conditions: list[Formula] = []
-        if isinstance(below, Call) and below.function in (":", "|", ","):
-            below, *conditions = below.arguments
-        match below:
-            case Name(i) | Call("=", (Name(i), Numeral(1))):
-                last = above
-            case Call("in", (Name(i), Call("[]", (last,) | (Numeral(1), Name("..."), last)))):
-                pass
-            case Call("and", (Call("<=", (Numeral(1), Name(i))), Call("<=", (_, last)))):
-                pass
-            case Call("in", (Name(i), Name(r"\mathcal{A}"))):
-                last = NOTHING
-            case Call(">" | "<", (Call("_", (_, Name(i))), _)):
-                last, conditions = above, [below, *conditions]
-            case _:
-                raise NotANumber
-        is_count = isinstance(last, Numeral) and last.value == len(self.arms)
-        if not (last == NOTHING or is_count or self.role(last) == "arms"):
-            raise NotANumber
-        variable = f"arm{len(loops)}"
-        inner = {**loops, i: Name(variable)}
-        condition = self.of(_all(conditions), inner) if conditions else None
-        return OverArms(function, self.of(body, inner), variable, condition)
+        is_their_number = isinstance(last, Numeral) and last.value == len(self._arms)
+        if not (is_their_number or last in (NOTHING, Name(self._glossary.arms))):
+            raise Foreign
+        variable = Name(f"arm{len(loops)}")
+        inner, condition = {**loops, letter: variable}, None
+        if isinstance(body, Call) and body.function == "where":
+            condition, body = self._of(_all(body.parts[:-1]), inner), body.parts[-1]
+        return OverArms(function, self._of(body, inner), variable.name, condition)

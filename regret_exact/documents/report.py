@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from regret_exact.documents.formats.pieces import MISSING
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.formatting import decimal_text, describe, short_text
 from regret_exact.exact.numbers import Value
 from regret_exact.problems.findings import CheckReport, Finding
 
 MAX_STEP = 300
+MAX_DENOMINATOR = 10_000
+"""Of a fraction that is worth showing."""
 _CHECKED = ("exact", "rounded", "proved", "wrong", "inconclusive")
+
+
+def skipped(reason: object) -> Finding:
+    sentence = str(reason).partition("\n")[0].rstrip(".")
+    return Finding("", "skipped", notes=(f"{sentence[:1].upper()}{sentence[1:]}.",))
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,9 +27,10 @@ class DocumentReport(CheckReport):
     """Its title is the document's file."""
 
     def text(self, skipped: bool = False) -> str:
-        """The links that are wrong or undecided, the skipped ones if asked for, and the counts."""
+        """What is wrong, undecided or missing, the skipped links if asked for, and the counts."""
         shown = ("wrong", "inconclusive", *["skipped"] * skipped)
-        lines = [line for x in self.findings if x.verdict in shown for line in _entry(x)]
+        listed = (x for x in self.findings if x.verdict in shown or MISSING in x.notes)
+        lines = [line for finding in listed for line in _entry(finding)]
         counts: Counter[str] = Counter(finding.verdict for finding in self.findings)
         checked = sum(counts[verdict] for verdict in _CHECKED)
         kinds = ", ".join(f"{counts[x]:,} {x}" for x in _CHECKED if counts[x])
@@ -56,9 +65,10 @@ def _shown(value: Value, other: Value | None = None) -> str:
         (n for n in range(6, 40, 2) if decimal_text(middle, n - 2) != decimal_text(beside, n - 2)),
         6,
     )
-    if isinstance(value, Enclosure) or "…" in short_text(value):
-        return f"about {decimal_text(middle, digits)}"
     fraction, _, decimal = describe(value, max(digits, 12)).partition(" = ")
+    is_long = "…" in fraction or (middle.denominator > MAX_DENOMINATOR and not decimal)
+    if isinstance(value, Enclosure) or is_long:
+        return f"about {decimal_text(middle, digits)}"
     return decimal or (fraction if middle.denominator == 1 else describe(value, digits))
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from math import factorial
 from typing import TypeAlias
 
+from regret_exact.documents.symbols.spelling import CONSTANTS, FUNCTIONS, Foreign
 from regret_exact.exact.enclosure import Enclosure
-from regret_exact.exact.errors import InputError
+from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.numbers import Written
-from regret_exact.formulas.exactly import Exactly, Result
+from regret_exact.formulas.exactly import Exactly, Scalar
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, substitute, walk
 
 MAX_TERMS = 50_000
@@ -19,20 +21,19 @@ MAX_FACTORIAL = 10_000
 LOG_BASES = (2, 10)
 """Besides e."""
 
-Known: TypeAlias = "Callable[[Formula], Formula | Result | None]"
+Known: TypeAlias = "Callable[[Formula], Formula | Scalar | None]"
 """What a symbol or a named quantity stands for, if anything."""
 
-FUNCTIONS = (
-    *("+", "-", "*", "/", "^", "sqrt", "exp", "ln", "log", "abs"),
-    *("floor", "ceil", "binomial", "max", "min"),
-)
-"""Those that TeX and the formula language share."""
-CONSTANTS = {"e": call("exp", 1), r"\pi": call("pi")}
 
-
-class NotANumber(InputError):
-    def __init__(self, message: str = "it has symbols whose values are not given") -> None:
-        super().__init__(message)
+@contextmanager
+def if_it_has_a_value() -> Iterator[None]:
+    """Passes over every fault of a formula, but not over the end of the budget."""
+    try:
+        yield
+    except TooLarge:
+        raise
+    except InputError:
+        pass
 
 
 def is_numeric(tree: Formula, bound: frozenset[str] = frozenset()) -> bool:
@@ -76,7 +77,7 @@ class Values(Exactly):
         self.terms = 0
         self.indices: dict[str, Fraction] = {}
 
-    def read(self, node: Formula) -> Result:
+    def read(self, node: Formula) -> Scalar:
         match node:
             case _ if self.scope:  # Within the definition of a built-in function.
                 return super().read(node)
@@ -110,7 +111,7 @@ class Values(Exactly):
                 return self.read(call("*", factor, inside))
             case Call("sum" | "prod" as kind, (Call("=", (Name(index), first)), last, body)):
                 values = range(self.whole(first), self.whole(last) + 1)
-                self.terms += len(values) * sum(1 for _ in walk(body))
+                self.terms += len(values) * body.size
                 if not values or self.terms > MAX_TERMS:
                     raise InputError("it has a sum that is empty or too long")
                 outer, terms = self.indices, []
@@ -119,9 +120,9 @@ class Values(Exactly):
                     terms.append(self.read(body))
                 self.indices = outer
                 return self.call("+" if kind == "sum" else "*", terms, node)
-        raise NotANumber
+        raise Foreign
 
-    def read_all(self, node: Formula) -> Result | tuple[Result, ...]:
+    def read_all(self, node: Formula) -> Scalar | tuple[Scalar, ...]:
         """A number, or a list of them."""
         listed = isinstance(node, Call) and node.function == "[]"
         return tuple(map(self.read, node.parts)) if listed else self.read(node)

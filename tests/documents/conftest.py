@@ -21,3 +21,25 @@ def verdicts(checked):
     return lambda *given, **options: " ".join(
         x.verdict for x in checked(*given, **options).findings
     )
+
+
+@pytest.fixture
+def last(checked):
+    """The findings on the last line of a Markdown text."""
+
+    def of(text, **options):
+        findings = checked(text, "a.md", **options).findings
+        return [x for x in findings if x.line == text.count("\n") + 1]
+
+    return of
+
+
+@pytest.fixture
+def wrong_lines(checked):
+    return lambda *given: [x.line for x in checked(*given).findings if x.verdict == "wrong"]
+
+
+@pytest.fixture
+def marked():
+    """The lines of a text that say WRONG."""
+    return lambda text: [n for n, line in enumerate(text.split("\n"), 1) if "WRONG" in line]

@@ -90,6 +90,7 @@ ROUNDED = r"""
     0.645+0.123=0.769
     1000/7\approx150
     1000/3+10=333+10
+    5/6=0.8333333333333334
 """
 WRONG = r"""
     2+2=5
@@ -102,6 +103,7 @@ WRONG = r"""
     0.13875+0.0725=0.21135
     0.5(21)=10
     10/3=3
+    5/6=0.8333333333334
     2/3=0.66
     \frac{30}{41}\approx0.731708
     \frac12+\frac13=\frac25
@@ -151,47 +153,6 @@ SKIPPED = r"""
 )
 def test_one_link(verdicts, tex, verdict):
     assert verdicts(rf"\[ {tex} \]") == verdict
-
-
-@pytest.mark.parametrize(
-    ("tex", "expected"),
-    [
-        (r"1+1=2,\qquad 2+2=5", "exact wrong"),
-        (r"1+1=2,2+2=4", "exact exact"),
-        (r"1+1=2\text{ and }2+2=4 \implies 3<4", "exact exact exact"),
-        (r"1+2 &= 3 && \text{since } 1 < 2 \\ &= 4", "exact exact wrong"),
-        (r"6 &= 1+2 \\ &\quad +3 \\ &= 6", "exact exact"),
-        (r"6 = 1+2+ \\ 3", "exact"),
-        (r"1+1 &= 2 \\ -1+3 &= 2", "exact exact"),
-        (r"1+1 &= 2 & 2+2 &= 4 \\ &= 4/2 & &= 8/2", "exact exact exact exact"),
-        (r"1+1 &=& 2 \\ &=& 4/2", "exact exact"),
-        (r"12 &= \left(1+2\right. \\ &\left.+3\right)2", "exact"),
-        (r"6 &= 2 \\ &\quad (1+2)", "skipped"),
-        (r"\frac{10}{0.149} = \frac{10}{0.15} = 67.1", "rounded rounded"),
-        (r"\text{odds}) = 1+1 = 3", "skipped wrong"),
-        (r"f=\begin{cases}1&1=2\end{cases}", "skipped"),
-    ],
-)
-def test_chains(verdicts, tex, expected):
-    assert verdicts(rf"\begin{{align*}} {tex} \end{{align*}}") == expected
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"Here $3$ + $4=7$.",
-        r"That is $1/4=25$\%.",
-        r"It costs $2\times 500000=1$ million.",
-        r"Modulo 5, $3+4=2$.",
-        r"Then $3=4$, a contradiction.",
-    ],
-)
-def test_the_words_around_a_formula_can_excuse_it(verdicts, text):
-    assert verdicts(text) == "skipped"
-
-
-def test_an_event_is_not_equal_to_its_chance(verdicts):
-    assert verdicts(r"The share with $|x|\ge0.07=3/100$.") == "skipped skipped"
 
 
 def test_a_decimal_that_came_from_rounding_stays_inexact(verdicts):

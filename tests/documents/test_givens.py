@@ -43,6 +43,7 @@ BOTH = "There are two arms. " + MEANS
         # Any symbol can be given a value, but an equation is not a wrong result.
         (r"With $p=0.3$ and $n=10$ we get $np(1-p)=2.1$.", "exact"),
         (r"With $p=0.3$ we get $1-p=0.6$.", "wrong"),
+        (r"After $n=25$ pulls, the error is $1/\sqrt n\approx0.3$.", "wrong"),
         (r"At $x=0$ and $y=0$, draw the line $y+2x=4$.", "skipped"),
         (r"For $i=1, 2, 3$ we get $i+1=7$.", "skipped"),
     ],

@@ -38,6 +38,13 @@ UNIFORM = stating('policy = "uniform"', 'horizon = "1:6"')
         (PATH, r"\bar{R}_3=0+0.15+0.15=0.30", "exact exact"),
         (PATH, r"R_3=1.80-2=-0.20", "exact exact"),
         (PATH, r"\sum_{t=1}^{T}(\mu_{A_t}-Y_t)=-0.50", "exact"),
+        (PATH, r"\sum_{t=1}^{3}\mathbf{1}\{A_t=B\}=2", "exact"),
+        (THOMPSON, r"\mathbb{E}[\bar{R}] \approx 0.645", "rounded"),
+        (THOMPSON, r"\mathbb{E}[N_T(B)]\Delta \approx 0.645", "rounded"),
+        (COUNTS, r"\min_{i:\Delta_i>0}\Delta_i=2", "exact"),
+        (COUNTS, r"\Delta_{\max}=2", "wrong"),
+        (COUNTS, r"\sum_{1\le a\le K}\Delta_a=7", "exact"),
+        (COUNTS, r"\sum_{a\in[K]}\mu_a=29", "exact"),
         (PATH, r"N_B(3)=1", "wrong"),
         (THOMPSON, r"\mathbb{E}[N_B] \le 1.5\log T", "proved"),
         (THOMPSON, r"\mathbb{E}[N_B] \le 1.5\ln T", "wrong"),
@@ -91,6 +98,11 @@ def test_a_faulty_problem_is_an_error_with_its_line(checked, line):
 def test_the_documents_own_definition_wins(verdicts):
     definition = r"Define the regret $R_T=\sum_{t=1}^T(\mu^*-\mu_{A_t})$. "
     assert verdicts(PATH + definition + "Here $R_3=0.30$.").endswith("exact")
+
+
+def test_a_symbol_of_the_documents_own_is_computed(verdicts):
+    definition = r"Define the total reward $G_T=\sum_{t=1}^T Y_t$ of the arms. "
+    assert verdicts(PATH + definition + "Here $G_3=2$, not $G_3=3$.") == "exact wrong"
 
 
 def test_the_command(run, tmp_path):

@@ -7,11 +7,12 @@ from fractions import Fraction
 from functools import cached_property
 
 from regret_exact.documents.derivations.constants import SMALLEST_GAP
-from regret_exact.documents.derivations.cues import Cue
-from regret_exact.documents.derivations.meanings import NOTHING, Symbol
 from regret_exact.documents.derivations.readings import Assumed, Interpretation, Relation
 from regret_exact.documents.derivations.refuting import Latitude
-from regret_exact.documents.derivations.sentence import Sentence
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.symbols.spelling import Symbol
+from regret_exact.documents.tex.building import NOTHING
 from regret_exact.formulas.tree import Call, Name, Numeral, call, names, walk
 from regret_exact.proof.kernel.terms import ARM, is_known
 from regret_exact.proof.symbols import K
@@ -23,13 +24,10 @@ _ZERO, _ONE = Numeral(Fraction(0)), Numeral(Fraction(1))
 
 class Allowances:
     def __init__(
-        self,
-        relation: Relation,
-        reading: Interpretation,
-        sentence: Sentence,
-        follows_a_condition: bool,
+        self, relation: Relation, reading: Interpretation, sentence: Sentence, is_narrowed: bool
     ) -> None:
-        self._follows_a_condition = follows_a_condition
+        """`is_narrowed` if a relation just before it may be an assumption."""
+        self._is_narrowed = is_narrowed
         self._reading, self._sentence, self._says = reading, sentence, reading.glossary.prose.says
         self._sides, self._is_an_equation = (relation.left, relation.right), relation.sign == "="
         self._indices, self._constants = reading.terms.indices, reading.terms.constants
@@ -60,7 +58,7 @@ class Allowances:
         sides = (side for x in assumed if x.is_free for side in (x.relation.left, x.relation.right))
         understood = SMALLEST_GAP, call("/", 1, Name(self._indices.horizon.letter))
         return not (
-            self._reading.expansion.sure
+            self._reading.unfolding.sure
             and len(self._constants.terms) <= MAX_CONSTANTS
             and self._constants.letters <= frozenset[str]().union(*map(names, sides))
             and all(tree in understood or Symbol.of(tree) for tree in self._constants.terms)
@@ -78,16 +76,11 @@ class Allowances:
 
     def excuse(self) -> str | None:
         """What the text may assume that no search over small bandits can allow for."""
-        sums = (
-            x
-            for side in self._sides
-            for x in walk(side)
-            if isinstance(x, Call) and x.function == "sum"
-        )
-        is_vague = self._sentence.may_sum_over_some_arms and any(
-            isinstance(x.parts[0], Name) and x.parts[1] == NOTHING for x in sums
-        )
-        if self._sentence.qualifies or is_vague:
+        nodes = (x for side in self._sides for x in walk(side))
+        sums = (x.parts for x in nodes if isinstance(x, Call) and x.function == "sum")
+        has_no_range = any(isinstance(below, Name) and above == NOTHING for below, above, _ in sums)
+        is_vague = has_no_range and self._sentence.says(Cue.SOME_ARMS)
+        if self._sentence.denies or self._sentence.qualifies or is_vague:
             return "the words around it"
         if self._indices.labels and self.may_be_special:
             return "what the text says of particular arms"
@@ -104,9 +97,9 @@ class Allowances:
     @cached_property
     def may_be_special(self) -> bool:
         """Whether the text may have set up a special case in words that are not understood."""
-        if self._follows_a_condition or not self._sentence.is_neutral:
+        if self._is_narrowed or not self._sentence.is_neutral:
             return True
-        return self._says(Cue.A_SPECIAL_CASE, Cue.ANOTHER_LANGUAGE)
+        return self._says(Cue.A_SPECIAL_CASE) or self._says(Cue.ANOTHER_LANGUAGE)
 
     @property
     def _is_for_some_policy(self) -> bool:
@@ -122,5 +115,5 @@ class Allowances:
         return Latitude(
             arms=is_unclear or self._says(Cue.TWO_ARMS),
             policy=self._is_for_some_policy,
-            best_arm=is_labelled or self._sentence.singles_out_the_best_arm,
+            best_arm=is_labelled or self._sentence.says(Cue.THE_BEST_ARM),
         )

@@ -5,16 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 
-from regret_exact.documents.derivations.expansion import Foreign
-from regret_exact.documents.derivations.indices import is_arm
-from regret_exact.documents.derivations.meanings import is_round
+from regret_exact.documents.symbols.spelling import FUNCTIONS, Foreign, is_arm, is_round
 from regret_exact.formulas.tree import Call, Formula, Name, calls, names, rewrite, walk
 from regret_exact.proof.kernel.terms import LETTERS, REAL, Term
 from regret_exact.proof.symbols import i
 
-FUNCTIONS = ("ln", "log", "exp", "sqrt", "abs", "floor", "ceil", "^", "/", "max", "min")
 SMALLEST_GAP = Name(r"\Delta_min")
-_NOT_RANDOM = {*FUNCTIONS, "+", "-", "*", "_", "apply", "mean", "gap", "best mean"}
+_NOT_RANDOM = {*FUNCTIONS, "_", "apply", "mean", "gap", "best mean"}
 _SPELLING = re.compile(r"[a-rv-zCL]|\\(?!hat|bar|tilde|math|infty|tau)[a-z]+|\\Delta(?:_min)?")
 """Of a number that a book means to be fixed."""
 _ANY_ARM = Name("#")

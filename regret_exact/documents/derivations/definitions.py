@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from regret_exact.documents.derivations.glossary import Entry, Glossary
-from regret_exact.documents.derivations.meanings import REGRETS, STANDARD, Meaning, Symbol
 from regret_exact.documents.derivations.readings import Interpretation, readings
-from regret_exact.documents.derivations.sentence import Sentence
-from regret_exact.documents.derivations.steps import Judged, Steps
-from regret_exact.formulas.tree import Call, Formula, Name, Numeral, calls, names, substitute, walk
+from regret_exact.documents.derivations.steps import Steps
+from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.report import skipped
+from regret_exact.documents.symbols.glossary import Entry, Glossary
+from regret_exact.documents.symbols.meanings import REGRETS, STANDARD, Sense
+from regret_exact.documents.symbols.spelling import Shifted, Symbol
+from regret_exact.formulas.tree import Call, Formula, Name, calls, names, walk
+from regret_exact.problems.findings import Finding
 
-DEFINITION = Judged("definition")
+DEFINITION = skipped("it is a definition")
 _DERIVED = (*REGRETS, "gap", "count")
 _PARAMETERS = frozenset([*"TKNnktsija", r"\tau"])
 
@@ -32,10 +35,10 @@ class Definitions:
                 return
         # A letter with a hat or a bar is an estimate.
         if best.endswith("^*") and mean and len(mean.indices) == 1 and "{" not in mean.name:
-            for symbol, role in (Symbol(best, ()), "best_mean"), (mean, "mean"):
+            for symbol, role in (Symbol(best), "best_mean"), (mean, "mean"):
                 entry = self._glossary.entry(symbol)
                 if entry is None or not entry.sure:
-                    self._glossary.put(symbol.name, Entry((STANDARD[role],)))
+                    self._glossary.put(symbol.name, Entry.standard(role))
 
     def verdict(
         self,
@@ -43,8 +46,9 @@ class Definitions:
         right: Formula | None,
         found: list[Interpretation],
         sentence: Sentence,
+        defines: bool,
         goes_on: bool,
-    ) -> Judged | None:
+    ) -> Finding | None:
         """On `symbol = formula`, given its readings. None if it is a claim, or a condition."""
         head = Symbol.of(left)
         if head is None or not _has_parameters(head) or (right and not names(right)):
@@ -53,23 +57,21 @@ class Definitions:
         if old is None:
             return self._define(head, right, None, True)
         if proved := self._steps.proof("=", found):
-            if old.role in _DERIVED and (old.section is None or sentence.defines):
+            if old.role in _DERIVED and (old.section is None or defines):
                 # It tells which of the usual meanings the symbol has.
                 self._define(head, right, old, True)
             # In a longer chain, a definition with the usual meaning is a step like the others.
-            is_named = sentence.defines or (sentence.names and not sentence.is_displayed)
+            is_named = defines or (sentence.names and not sentence.is_displayed)
             return DEFINITION if is_named and not goes_on else proved
         is_primitive = old.role in ("mean", "best_mean", "assignment")
-        if is_primitive or not self._redefines(head, old, right, sentence):
+        if is_primitive or not (defines or self._redefines(head, old, right, sentence)):
             return None
-        return self._define(head, right, old, sentence.defines or sentence.names)
+        return self._define(head, right, old, defines or sentence.names)
 
     def _redefines(
         self, head: Symbol, old: Entry, right: Formula | None, sentence: Sentence
     ) -> bool:
         """Whether an equation that does not follow from a symbol's meaning gives it another."""
-        if sentence.defines:
-            return True
         if sentence.supposes or old.section == self._glossary.section:
             return False
         if old.role is None:
@@ -86,7 +88,7 @@ class Definitions:
         if any(self._is_a_regret(node) for node in walk(right)):
             return False
         # Books write R for anything, a total reward included.
-        return sentence.names or not old.sure or len(old.meanings) == len(REGRETS)
+        return sentence.names or not old.sure or len(old.senses) == len(REGRETS)
 
     def _is_a_regret(self, tree: Formula) -> bool:
         entry = (symbol := Symbol.of(tree)) and self._glossary.entry(symbol)
@@ -95,49 +97,41 @@ class Definitions:
     def _role(self, head: Symbol, formula: Formula) -> str | None:
         """The one whose usual meaning the formula has."""
         for role in _DERIVED:
-            _, parameters, body, _ = STANDARD[role]
-            if len(parameters) == len(head.indices):
-                usual = substitute(body, dict(zip(map(str, parameters), head.indices)))
+            if len(STANDARD[role].parameters) == len(head.indices):
+                usual = STANDARD[role].at(head.indices)
                 if self._steps.proof("=", readings(self._glossary, usual, formula)):
                     return role
         return None
 
     def _define(
         self, head: Symbol, right: Formula | None, old: Entry | None, is_meant: bool
-    ) -> Judged | None:
+    ) -> Finding | None:
         found = readings(self._glossary, right) if right else []
         if not right or not found or not _is_a_meaning(head, found[0]):
             self._glossary.doubt(head)
             return DEFINITION if old and is_meant else None
         if (head, found[0]) not in self._roles:
             self._roles[head, found[0]] = self._role(head, right)
-        role, expansion = self._roles[head, found[0]], found[0].expansion
+        role, unfolding = self._roles[head, found[0]], found[0].unfolding
         if role in REGRETS:
-            self._glossary.confirm(expansion.entries, head.indices[0])
-        is_plain = expansion.sure and all(x.expansion is expansion for x in found)
+            self._glossary.confirm(unfolding.entries, head.indices[0])
+        is_plain = unfolding.sure and all(x.unfolding is unfolding for x in found)
         sure = role is not None or (is_meant and is_plain)
-        meaning = Meaning(role, head.indices, found[0].closed_side)
+        meaning = Sense(role, head.indices, found[0].closed_side)
         self._glossary.put(head.name, Entry((meaning,), sure, self._glossary.section))
         return DEFINITION
 
 
 def _has_parameters(head: Symbol) -> bool:
     """Whether its indices stand for any value, as in N_i(T) and N_{T+1}(a), and it is no index."""
-
-    def is_one(index: Formula) -> bool:
-        match index:
-            case Name(name) | Call("+" | "-", (Name(name), Numeral())):
-                return name in _PARAMETERS
-        return False
-
-    return all(map(is_one, head.indices)) and (bool(head.indices) or head.name not in _PARAMETERS)
+    if not head.indices:
+        return head.name not in _PARAMETERS
+    return all(x and x.letter in _PARAMETERS for x in map(Shifted.of, head.indices))
 
 
 def _is_a_meaning(head: Symbol, reading: Interpretation) -> bool:
     """Whether it is about the model, and has no free index but the symbol's own."""
-    terms = reading.terms
-    letters = {
-        letter for letter, index in terms.indices.free.items() if index not in terms.indices.labels
-    }
+    indices = reading.terms.indices
+    letters = {letter for letter, index in indices.free.items() if index not in indices.labels}
     own = {name for index in head.indices for name in names(index)}
-    return bool(reading.primitives) and not terms.indices.out_of_reach and letters <= own
+    return bool(reading.primitives) and not indices.out_of_reach and letters <= own

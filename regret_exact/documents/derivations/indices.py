@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from regret_exact.documents.derivations.cues import Cue
-from regret_exact.documents.derivations.expansion import Foreign
-from regret_exact.documents.derivations.glossary import Glossary
-from regret_exact.documents.derivations.meanings import END, NOTHING, is_round
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.meanings import END, is_over_rounds
+from regret_exact.documents.symbols.spelling import Foreign, Shifted, is_arm, is_round
+from regret_exact.documents.tex.building import NOTHING
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, walk
 from regret_exact.proof.kernel.terms import ARM, LETTERS, ROUND, Term
 from regret_exact.proof.symbols import A
@@ -19,49 +19,8 @@ BEST_ARM, FIRST_ROUND, LAST_ROUND = Term(ARM, "a"), Term(ROUND, "s"), Term(ROUND
 """To the kernel these are variables like any other, so a proof covers their true values."""
 FIRST_ARM = Numeral(Fraction(1))
 
-Scope: TypeAlias = Mapping[str, Term]
+Enclosing: TypeAlias = Mapping[str, Term]
 """The indices of the enclosing sums, outermost first."""
-
-
-class Shifted(NamedTuple):
-    """A letter plus a whole number, as in t - 1. A number alone has no letter."""
-
-    letter: str
-    offset: int
-
-    def shifted(self, by: int) -> Shifted:
-        return Shifted(self.letter, self.offset + by)
-
-
-def linear(tree: Formula) -> Shifted | None:
-    match tree:
-        case Name(name):
-            return Shifted(name, 0)
-        case Numeral(value) if value.denominator == 1:
-            return Shifted("", int(value))
-        case Call("+" | "-" as sign, (x, Numeral(value))) if value.denominator == 1:
-            place = linear(x)
-            return place and place.shifted(int(value if sign == "+" else -value))
-    return None
-
-
-def is_arm(tree: Formula) -> bool:
-    """Whether it is spelled as an arm is."""
-    if isinstance(tree, Name):
-        return bool(re.fullmatch(r"[ijkab](?:#*|'|\^\*)", tree.name))
-    return isinstance(tree, Call) and tree.function == "played"
-
-
-def sort_of_index(index: Name, last: Formula, body: Formula) -> str:
-    """By what it indexes, and failing that by how it is spelled."""
-    for node in walk(body):
-        if isinstance(node, Call) and node.arguments == (index,):
-            if node.function in ("played", "reward", "shortfall"):
-                return ROUND
-            if node.function in ("mean", "gap", "variance") and not is_round(index):
-                return ARM
-    runs_to_a_horizon = not is_arm(index) and last in (Name("T"), Name("n"))
-    return ROUND if is_round(index) or runs_to_a_horizon else ARM
 
 
 class Indices:
@@ -82,11 +41,11 @@ class Indices:
         self.out_of_reach = True
         return stand_in
 
-    def arm(self, tree: Formula, scope: Scope) -> Term:
+    def arm(self, tree: Formula, scope: Enclosing) -> Term:
         match tree:
             case Call("played", (time,)):
                 return A[self.round(time, scope)]
-            case _ if (place := linear(tree)) and place.letter == self.horizon.letter != "":
+            case _ if (place := Shifted.of(tree)) and place.letter == self.horizon.letter != "":
                 raise Foreign
             case Name(name) if name.endswith("^*"):
                 return BEST_ARM
@@ -102,13 +61,13 @@ class Indices:
                 return self.unreached(BEST_ARM)
         raise Foreign
 
-    def round(self, tree: Formula, scope: Scope) -> Term:
-        if (place := linear(tree)) is None:
+    def round(self, tree: Formula, scope: Enclosing) -> Term:
+        if (place := Shifted.of(tree)) is None:
             raise Foreign
         if place.letter not in scope:
             if place == ("", self._origin):
                 return FIRST_ROUND
-            if place == self.horizon.shifted(self._origin - 1):
+            if place == self.horizon.plus(self._origin - 1):
                 return LAST_ROUND
             if place.letter in ("", self.horizon.letter):
                 return self.unreached(FIRST_ROUND)
@@ -116,24 +75,24 @@ class Indices:
             return self.unreached(FIRST_ROUND)
         return self._variable(place.letter, ROUND, scope)
 
-    def _variable(self, name: str, sort: str, scope: Scope) -> Term:
+    def _variable(self, name: str, sort: str, scope: Enclosing) -> Term:
         new = Term(sort, f"{LETTERS[sort][0]}{len(self.free)}")
         found = scope[name] if name in scope else self.free.setdefault(name, new)
         return found if found[0] == sort else self.unreached(new)
 
     def left_out(self, sort: str, first: Formula, last: Formula) -> list[Term] | None:
         """The rounds or arms that a range lacks; None if that is more than one at each end."""
-        low = Shifted("", 1) if first == NOTHING else linear(first)
-        high = None if last in (NOTHING, END) else linear(last)
+        low = Shifted("", 1) if first == NOTHING else Shifted.of(first)
+        high = None if last in (NOTHING, END) else Shifted.of(last)
         if low is None or (high is None and last not in (NOTHING, END)):
             raise Foreign
         if sort == ARM:
             return self._arms_left_out(low, high)
         # A usual meaning counts its rounds from 1, whatever the step does.
         origin = 1 if first == NOTHING else self._origin
-        whole = self.horizon.shifted(origin - 1)
+        whole = self.horizon.plus(origin - 1)
         starts = {Shifted("", origin): [], Shifted("", origin + 1): [FIRST_ROUND]}
-        ends = {None: [], whole: [], whole.shifted(-1): [LAST_ROUND]}
+        ends = {None: [], whole: [], whole.plus(-1): [LAST_ROUND]}
         return [*starts[low], *ends[high]] if low in starts and high in ends else None
 
     def _arms_left_out(self, low: Shifted, high: Shifted | None) -> list[Term] | None:
@@ -166,12 +125,12 @@ def _rounds_spanned(
     for node in (node for side in sides for node in walk(side)):
         match node:
             case Call("sum", (Name() as index, first, last, body)):
-                place = linear(last)
-                if place and place.letter not in arms and sort_of_index(index, last, body) == ROUND:
-                    ranges.append((linear(first), place))
+                place = Shifted.of(last)
+                if place and place.letter not in arms and is_over_rounds(index, last, body):
+                    ranges.append((Shifted.of(first), place))
     starts = {first for first, _ in ranges}
     origin = 0 if ("", 0) in starts and ("", 1) not in starts else 1
-    lengths = [last.shifted(1 - origin if first else 0) for first, last in ranges]
+    lengths = [last.plus(1 - origin if first else 0) for first, last in ranges]
 
     def rank(place: Shifted) -> tuple[bool, bool, bool, Shifted]:
         return place.letter == usual, bool(place.letter), not is_round(Name(place.letter)), place

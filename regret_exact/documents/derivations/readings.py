@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from regret_exact.documents.derivations.cues import Cue, Prose
-from regret_exact.documents.derivations.expansion import Foreign, Unfolding, closed
-from regret_exact.documents.derivations.glossary import Glossary
-from regret_exact.documents.derivations.meanings import primitives
 from regret_exact.documents.derivations.translation import Translation
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.meanings import primitives
+from regret_exact.documents.symbols.spelling import Foreign
+from regret_exact.documents.symbols.unfolding import Unfolding, closed
 from regret_exact.exact.errors import InputError
 from regret_exact.formulas.tree import Formula
 from regret_exact.proof.kernel.rules import IMPLIED, Assumption
@@ -22,20 +23,12 @@ from regret_exact.proof.symbols import T, Y, best_mean, equal, gap, i, max_gap, 
 
 _UNIT_REWARDS = (
     Y[t] >= 0,
-    Y[t] <= 1,
-    gap[i] <= 1,
-    max_gap <= 1,
-    best_mean <= 1,
+    *(x <= 1 for x in (Y[t], gap[i], max_gap, best_mean)),
     gap[i] <= best_mean,
 )
 _CUES = (
-    Cue.LOSSES,
-    Cue.SMALLEST_IS_BEST,
-    Cue.FIRST_IS_BEST,
-    Cue.TWO_ARMS,
-    Cue.VARIANCES,
-    Cue.COUNTS_BEFORE,
-    Cue.EXPECTED_COUNTS,
+    *(Cue.LOSSES, Cue.SMALLEST_IS_BEST, Cue.FIRST_IS_BEST, Cue.TWO_ARMS, Cue.VARIANCES),
+    *(Cue.COUNTS_BEFORE, Cue.EXPECTED_COUNTS),
 )
 """Those that can alter a reading."""
 
@@ -57,13 +50,13 @@ class Assumed(NamedTuple):
 
 @dataclass(frozen=True)
 class Interpretation:
-    expansion: Unfolding
+    unfolding: Unfolding
     terms: Translation
     glossary: Glossary
 
     @cached_property
     def primitives(self) -> set[str]:
-        return primitives(*self.expansion.sides)
+        return primitives(*self.unfolding.sides)
 
     @property
     def is_about_a_run(self) -> bool:
@@ -77,13 +70,13 @@ class Interpretation:
     @cached_property
     def closed_side(self) -> Formula:
         """The first, as the body of a definition."""
-        return closed(self.expansion.sides[0])
+        return closed(self.unfolding.sides[0])
 
     @property
     def summands(self) -> tuple[Term, ...]:
         """Of both sides, as they are written."""
         with suppress(Foreign):
-            return tuple(map(self.terms.term, self.expansion.summands()))
+            return tuple(map(self.terms.term, self.unfolding.summands()))
         return ()
 
     def facts(self, assumed: Iterable[Assumed]) -> Iterator[Assumption]:
@@ -107,7 +100,7 @@ class Interpretation:
 
     def _claim(self, relation: Relation) -> Term | None:
         """For the arm i. None if it would bring in a constant that the step does not have."""
-        with suppress(Foreign, InputError):
+        with suppress(InputError):
             sides = Unfolding(self.glossary, [relation.left, relation.right], {}).sides
             claim = Term(relation.sign, *self.terms.beside(sides))
             for arm in (x for x in free(claim) if x[0] == ARM):
@@ -129,13 +122,8 @@ class Interpretation:
 
 def readings(glossary: Glossary, *sides: Formula) -> list[Interpretation]:
     """The likeliest first. There are none for mathematics about something else."""
-    cues = _cues(glossary.prose, glossary.prose.length)
+    cues = tuple(map(glossary.prose.says, _CUES))
     return _readings(glossary, sides, (glossary.version, glossary.horizon, cues))
-
-
-@lru_cache(maxsize=1)
-def _cues(prose: Prose, _length: int) -> tuple[bool, ...]:
-    return tuple(map(prose.says, _CUES))
 
 
 @lru_cache(maxsize=256)
@@ -144,12 +132,12 @@ def _readings(
 ) -> list[Interpretation]:
     """Books repeat their formulas."""
     try:
-        expansions, says = list(Unfolding.each(glossary, sides)), glossary.prose.says
+        unfoldings, says = list(Unfolding.each(glossary, sides)), glossary.prose.says
         kinds = [True] if says(Cue.SMALLEST_IS_BEST) else [False, True][: 1 + says(Cue.LOSSES)]
         return [
-            Interpretation(expansion, Translation(expansion.sides, glossary, losses), glossary)
+            Interpretation(unfolding, Translation(unfolding.sides, glossary, losses), glossary)
             for losses in kinds
-            for expansion in expansions
+            for unfolding in unfoldings
         ]
-    except (Foreign, InputError):
+    except InputError:
         return []

@@ -2,37 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Literal
+from collections.abc import Sequence
 
 from regret_exact.documents.derivations import wording
 from regret_exact.documents.derivations.allowances import Allowances
 from regret_exact.documents.derivations.readings import Assumed, Interpretation, Relation
 from regret_exact.documents.derivations.refuting import Conjecture, fits_a_special_case, refutation
-from regret_exact.documents.derivations.sentence import Sentence
+from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.report import skipped
 from regret_exact.formulas.tree import Name, Numeral
-from regret_exact.problems.findings import Judgement
+from regret_exact.problems.findings import Finding
 from regret_exact.proof.deciding.certificates import proof_of, value_of
 from regret_exact.proof.kernel.rules import IMPLIED, statement
 from regret_exact.proof.kernel.terms import ARM, subterms
 
 COUNT_BOUND = "the bound on the counts"
+_UNKNOWN = skipped("it was not proved, and it has a symbol whose meaning is not certain")
 
 
-@dataclass(frozen=True)
-class Judged:
-    verdict: Judgement | Literal["definition"]
-    note: str = ""
-    counterexample: Mapping[str, Fraction | int] | None = None
-
-
-_UNKNOWN = Judged("skipped", "It was not proved, and it has a symbol whose meaning is not certain.")
-_OUT_OF_REACH = Judged("inconclusive", "It has an index or a range that the rules do not cover.")
-_UNDECIDED = Judged(
-    "inconclusive", "It is not proved, nor false in every case that the text may mean."
-)
+def _inconclusive(note: str) -> Finding:
+    return Finding("", "inconclusive", notes=(note,))
 
 
 class Steps:
@@ -43,15 +32,10 @@ class Steps:
         """The paragraph of the latest relation that may be an assumption of the steps after it."""
 
     def verdict(
-        self,
-        relation: Relation,
-        found: Sequence[Interpretation],
-        sentence: Sentence,
-        is_in_a_derivation: Callable[[], bool],
-    ) -> Judged | None:
-        """None for a condition, and for mathematics about something else."""
+        self, relation: Relation, found: Sequence[Interpretation], sentence: Sentence, is_ours: bool
+    ) -> Finding | None:
+        """None for a condition. `is_ours` if it, or a step next to it, is about a run."""
         left, sign, right = relation
-        is_ours = found[0].is_about_a_run or is_in_a_derivation()
         if not (is_ours or found[0].primitives):
             if isinstance(left, Name) and isinstance(right, Numeral) and sign != "=":
                 name = f"{left} {sign} {right}"
@@ -65,12 +49,9 @@ class Steps:
             return proved
         paragraph, judged = found[0].glossary.prose.length, None
         allowed = Allowances(relation, found[0], sentence, paragraph <= self._last_condition + 1)
-        if (
-            is_ours
-            and sentence.is_displayed
-            and not (sentence.supposes or allowed.is_a_condition())
-        ):
-            weaker = Judged("inconclusive", f"Only {IMPLIED[sign]} follows from the rules.")
+        is_claimed = is_ours and sentence.is_displayed and not sentence.supposes
+        if is_claimed and not allowed.is_a_condition():
+            weaker = _inconclusive(f"Only {IMPLIED[sign]} follows from the rules.")
             judged = weaker if proved else self._unproved(IMPLIED[sign], found, allowed)
         if judged and judged.verdict == "wrong":
             return judged
@@ -80,18 +61,18 @@ class Steps:
             self._last_condition = paragraph
         return judged
 
-    def proof(self, sign: str, found: Sequence[Interpretation]) -> Judged | None:
+    def proof(self, sign: str, found: Sequence[Interpretation]) -> Finding | None:
         for reading in (x for x in found if not x.terms.indices.out_of_reach):
             facts = [*reading.facts(self.assumed.values())]
             facts += reading.unit_rewards() if sign != "=" else ()
             for left, right in reading.terms.spellings():
                 if theorem := proof_of(left, sign, right, tuple(facts)):
-                    return Judged("proved", wording.hypotheses(statement(theorem), reading))
+                    return wording.proved(statement(theorem), reading)
         return None
 
     def _unproved(
         self, sign: str, found: Sequence[Interpretation], allowed: Allowances
-    ) -> Judged | None:
+    ) -> Finding | None:
         is_out_of_reach = any(x.terms.indices.out_of_reach for x in found)
         if allowed.has_an_unknown(self.assumed.values()):
             return _UNKNOWN
@@ -102,12 +83,12 @@ class Steps:
             if not excess or sign == (">=" if excess > 0 else "<="):
                 return None
         elif is_out_of_reach:
-            return _OUT_OF_REACH
+            return _inconclusive("It has an index or a range that the rules do not cover.")
         elif reason := allowed.excuse():
-            return Judged("inconclusive", f"It is not proved, and may rest on {reason}.")
+            return _inconclusive(f"It is not proved, and may rest on {reason}.")
         return self._refuted(sign, found, allowed)
 
-    def _refuted(self, sign: str, found: Sequence[Interpretation], allowed: Allowances) -> Judged:
+    def _refuted(self, sign: str, found: Sequence[Interpretation], allowed: Allowances) -> Finding:
         refutations = []
         for reading in found:
             terms = reading.terms
@@ -119,11 +100,11 @@ class Steps:
             if not refuted or (
                 allowed.may_be_special and fits_a_special_case(claim, reading.summands)
             ):
-                return _UNDECIDED
+                return _inconclusive(
+                    "It is not proved, nor false in every case that the text may mean."
+                )
             refutations.append(refuted)
-        note, numbers = wording.counterexample(refutations[0], found[0])
-        others = " It fails under the other usual readings too." * bool(found[1:])
-        return Judged("wrong", note + others, numbers)
+        return wording.refuted(refutations[0], found)
 
 
 def _bounds_a_count(reading: Interpretation, sign: str) -> bool:

@@ -1,29 +1,22 @@
-"""Expanded trees as the kernel's terms."""
+"""Unfolded trees as the kernel's terms."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import reduce
 from itertools import islice
 from operator import add, mul
 
-from regret_exact.documents.derivations.constants import FUNCTIONS, SMALLEST_GAP, Constants
-from regret_exact.documents.derivations.cues import Cue
-from regret_exact.documents.derivations.expansion import Foreign
-from regret_exact.documents.derivations.glossary import Glossary
-from regret_exact.documents.derivations.indices import (
-    BEST_ARM,
-    FIRST_ARM,
-    Indices,
-    Scope,
-    is_arm,
-    linear,
-    sort_of_index,
-)
-from regret_exact.documents.derivations.meanings import primitives
+from regret_exact.documents.derivations.constants import SMALLEST_GAP, Constants
+from regret_exact.documents.derivations.indices import BEST_ARM, FIRST_ARM, Enclosing, Indices
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.meanings import is_over_rounds, primitives
+from regret_exact.documents.symbols.spelling import FUNCTIONS, Foreign, Shifted, is_arm
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, names
+from regret_exact.proof import symbols
 from regret_exact.proof.kernel.terms import (
     ARM,
     COMPARISONS,
@@ -31,35 +24,20 @@ from regret_exact.proof.kernel.terms import (
     REAL,
     ROUND,
     Term,
-    arguments,
     as_term,
     degree,
     free,
     substitute,
     subterms,
 )
-from regret_exact.proof.moves import BODY, ZERO, added, monomials, multiplied
-from regret_exact.proof.symbols import (
-    A,
-    E,
-    K,
-    Sum,
-    T,
-    Var,
-    Y,
-    best_mean,
-    equal,
-    gap,
-    i,
-    indicator,
-    max_gap,
-)
+from regret_exact.proof.moves import BODY, ZERO, added, monomials, multiplied, replaced
+from regret_exact.proof.symbols import A, E, K, Sum, T, Var, Y, best_mean, equal, gap, i, indicator
 
 MAX_POWER = 4
 MAX_SYMBOLS = 300
 MAX_NESTED_SUMS = 3
 """A step past these limits is left alone. The longest in a textbook has about 80 symbols."""
-_HISTORIES = ("H", "h", r"\mathcal{H}", "F", r"\mathcal{F}", r"\mathscr{F}")
+_HISTORIES = ("H", "h", r"\mathcal{H}", "F", r"\mathcal{F}")
 _FACTORS = ("c", "C", "m", r"\Delta", r"\delta", r"\epsilon", r"\varepsilon", r"\eta", r"\gamma")
 _SWAPPED = {"=": "=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
@@ -91,9 +69,8 @@ class Translation:
         """The sides; then, given two arms, with the second as the sum over all but the first."""
         yield self.sides
         named = {x: arm for x, arm in self.indices.free.items() if arm in self.indices.labels}
-        if sorted(named) in (["2"], ["1", "2"], ["A", "B"]) and self._glossary.prose.says(
-            Cue.TWO_ARMS
-        ):
+        are_two = sorted(named) in (["2"], ["1", "2"], ["A", "B"])
+        if are_two and self._glossary.prose.says(Cue.TWO_ARMS):
             self.indices.taken_for_granted.add("two arms")
             second, first = named[max(named)], named.get("A") or self.indices.arm(FIRST_ARM, {})
 
@@ -105,7 +82,7 @@ class Translation:
 
             yield [reduce(add, map(summed, monomials(side)), ZERO) for side in self.sides]
 
-    def _real(self, tree: Formula, scope: Scope) -> Term:
+    def _real(self, tree: Formula, scope: Enclosing) -> Term:
         def real(part: Formula) -> Term:
             return _small(self._real(part, scope))
 
@@ -134,20 +111,22 @@ class Translation:
                 return E(real(x)) if function == "E" else Var(real(x))
             case Call("P", events):
                 return E(self._event(call("and", *events), scope))
-            case Call("sum" | "largest" | "smallest" as kind, (Name() as index, first, last, body)):
-                return self._ranging(kind, index, first, last, body, scope)
-            case Call("smallest where", (condition, Call("gap", (Name(name),)))):
-                if self._event(condition, {**scope, name: i}) == (gap[i] > 0):
+            case Call("where", (*conditions, x)):
+                return reduce(mul, [*(self._event(event, scope) for event in conditions), real(x)])
+            case Call("smallest", (Name(name), _, _, Call("where", (event, Call("gap", (arm,)))))):
+                if arm == Name(name) and self._event(event, {**scope, name: i}) == (gap[i] > 0):
                     smallest = self._constant(SMALLEST_GAP, scope)
                     self.constants.facts[smallest] = gap[i] >= smallest
                     return smallest
+            case Call("sum" | "largest" | "smallest" as kind, (Name() as index, first, last, body)):
+                return self._ranging(kind, index, first, last, body, scope)
             case Call(function, _) if function in (*FUNCTIONS, "_", "apply"):
                 return self._constant(tree, scope)
             case Call(function, parts):
                 return self._primitive(function, parts, scope)
         raise Foreign
 
-    def _primitive(self, function: str, parts: Sequence[Formula], scope: Scope) -> Term:
+    def _primitive(self, function: str, parts: Sequence[Formula], scope: Enclosing) -> Term:
         match function, parts:
             case "best mean", ():
                 term = best_mean
@@ -174,7 +153,7 @@ class Translation:
             return is_a_factor or symbol.name in self._sizes
         return bool(primitives(symbol))
 
-    def _letter(self, name: str, scope: Scope) -> Term:
+    def _letter(self, name: str, scope: Enclosing) -> Term:
         indices = self.indices
         if name in scope or name in indices.free:
             raise Foreign
@@ -186,11 +165,11 @@ class Translation:
             return indices.unreached(T)
         return self._constant(Name(name), scope)
 
-    def _constant(self, tree: Formula, scope: Scope) -> Term:
+    def _constant(self, tree: Formula, scope: Enclosing) -> Term:
         constant, arm = self.constants.of(tree, scope)
         return constant if arm is None else Term(constant[0], self.indices.arm(arm, scope))
 
-    def _reciprocal(self, tree: Formula, scope: Scope) -> Term:
+    def _reciprocal(self, tree: Formula, scope: Enclosing) -> Term:
         match tree:
             case Numeral(value) if value:
                 return as_term(1 / value)
@@ -206,7 +185,7 @@ class Translation:
             self.constants.facts[Term(inverse[0], i)] = equal(gap[i] * Term(inverse[0], i), 1)
         return inverse
 
-    def _event(self, tree: Formula, scope: Scope) -> Term:
+    def _event(self, tree: Formula, scope: Enclosing) -> Term:
         match tree:
             case Call("and", parts):
                 return multiplied([self._event(x, scope) for x in parts])
@@ -227,7 +206,7 @@ class Translation:
                 return Term(sign if weight > 0 else _SWAPPED[sign], gap[arm], bound)
         raise Foreign
 
-    def _conditional(self, body: Term, given: Sequence[Formula], scope: Scope) -> Term:
+    def _conditional(self, body: Term, given: Sequence[Formula], scope: Enclosing) -> Term:
         """Given the arm of a round, with or without the past."""
         match given:
             case [*past, Call("played", (time,))] | [Call("played", (time,)), *past]:
@@ -239,10 +218,10 @@ class Translation:
                 pass
             case _:
                 raise Foreign
-        when, now = self.indices.round(time, scope), linear(time)
+        when, now = self.indices.round(time, scope), Shifted.of(time)
         match past:
             case [Call("_", (Name(name), earlier))] if name in _HISTORIES and now:
-                if linear(earlier) not in (now, now.shifted(-1)):
+                if Shifted.of(earlier) not in (now, now.plus(-1)):
                     return self.indices.unreached(body)
                 if arm is None:
                     return E(body, given=when)
@@ -256,22 +235,26 @@ class Translation:
             return E(body, given=when)
         self.indices.taken_for_granted.add("conditional mean")
         chosen = self.indices.arm(arm, scope)
-        return _replaced(body, {Y[when]: best_mean - _gap(chosen), A[when]: chosen})
+        return replaced(body, {Y[when]: best_mean - _gap(chosen), A[when]: chosen}.get)
 
     def _ranging(
-        self, kind: str, letter: Name, first: Formula, last: Formula, tree: Formula, scope: Scope
+        self,
+        kind: str,
+        letter: Name,
+        first: Formula,
+        last: Formula,
+        tree: Formula,
+        scope: Enclosing,
     ) -> Term:
-        sort = sort_of_index(letter, last, tree)
+        sort = ROUND if is_over_rounds(letter, last, tree) else ARM
         if len(scope) >= MAX_NESTED_SUMS or not names(last).isdisjoint(scope):
             raise Foreign
         left_out = self.indices.left_out(sort, first, last)
         match tree:
-            case Call(
-                "*", (Call("indicator", (Call(sign, (x, Name() | Numeral() as y)),)), *others)
-            ):
+            case Call("where", (Call(sign, (x, Name() | Numeral() as y)), *others)):
                 excludes = sign == "!=" or (sign, y) == (">", FIRST_ARM)
                 if excludes and x == letter and sort == ARM and left_out == []:
-                    tree, left_out = call("*", *others), [self.indices.arm(y, scope)]
+                    tree, left_out = call("where", *others), [self.indices.arm(y, scope)]
         taken = (int(index[1][1:] or 0) for index in scope.values())
         index = Term(sort, f"{LETTERS[sort][1]}{max(taken, default=0) + 1}")
         body = _small(self._real(tree, {**scope, letter.name: index}))
@@ -283,7 +266,7 @@ class Translation:
         weight, arm, rest = _linear_in_a_gap(body)
         if left_out != [] or arm != index or index in free(rest):
             raise Foreign
-        return rest + weight * max_gap if (weight > 0) == (kind == "largest") else rest
+        return rest + weight * symbols.max_gap if (weight > 0) == (kind == "largest") else rest
 
 
 def _small(term: Term) -> Term:
@@ -308,10 +291,4 @@ def _linear_in_a_gap(term: Term) -> tuple[Fraction, Term | None, Term]:
 
 
 def _at(body: Term, index: Term, value: Term) -> Term:
-    return _replaced(substitute(body, index, value), {gap[BEST_ARM]: ZERO})
-
-
-def _replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
-    if term in parts or not arguments(term):
-        return parts.get(term, term)
-    return Term(term[0], *(_replaced(x, parts) for x in arguments(term)))
+    return replaced(substitute(body, index, value), {gap[BEST_ARM]: ZERO}.get)

@@ -2,37 +2,24 @@ r"""LaTeX, with the files that it includes. Nothing is run: a macro is only subs
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-from regret_exact.documents.formats.pieces import (
-    ENVIRONMENTS,
-    MAX_CHARACTERS,
-    Heading,
-    Mathematics,
-    Piece,
-    Rows,
-    Source,
-    mathematics,
-    read_file,
-)
-from regret_exact.documents.tex import macros
+from regret_exact.documents.formats.pieces import Heading, Piece, Source
+from regret_exact.documents.tex.macros import DEFINITION
+from regret_exact.documents.tex.words import ENVIRONMENTS
 from regret_exact.exact.errors import InputError
-from regret_exact.problems.reader import about, printable
 
-MAX_FILES = 5_000
-MAX_NESTING = 30
 MAX_DELIMITERS = 40
 _LITERAL = r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|S(?:in|out)put|\w*code)\*?"
 # Prose is passed over at once: parsing all of a book into nodes would take half its time.
 _LANDMARK = re.compile(
-    rf"""(?=[\\$%])(?:(?P<comment>%.*)
+    rf"""(?=[\\$%])(?:%[ ]*![ ]*(?i:tex[ ]+root)[ ]*=[ ]*(?P<root>.*\S)|(?P<comment>%.*)
+    |\\documentclass\[(?P<main>[^][]*)\]\{{subfiles\}}
     |(?P<opening>\$\$?|\\[(\[]|\\begin\s*\{{(?P<environment>{ENVIRONMENTS})\}})
-    |{macros.DEFINITION}
+    |{DEFINITION}
     |\\begin\{{(?P<literal>{_LITERAL})\}}
     |\\(?P<off>iffalse)\b
     |(?P<code>\\(?:verb\*?|lstinline(?:\[[^]\n]{{0,200}}\])?)(?P<fence>[^\w\s{{]).{{0,500}}?(?P=fence)
@@ -52,102 +39,71 @@ _CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[a-z]*)|(else)|fi)\b")
 _CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 
 
-def read(path: Path) -> Iterator[Piece]:
-    return _Reader(path).file(path, ())
-
-
-class _Reader:
-    def __init__(self, root: Path) -> None:
-        self.root, self.macros = root, macros.Macros()
-        self.files = self.characters = 0
-        self.packages: set[Path] = set()
-
-    def file(self, path: Path, within: tuple[Path, ...]) -> Iterator[Piece]:
-        with about(path):
-            text = read_file(path)
-        self.files, self.characters = self.files + 1, self.characters + len(text)
-        if self.files > MAX_FILES or self.characters > MAX_CHARACTERS or within[MAX_NESTING:]:
-            raise InputError(
-                f"{printable(self.root)}: It includes more than the limit of {MAX_FILES:,} files, "
-                f"{MAX_NESTING} deep, with {MAX_CHARACTERS:,} characters. Check it in parts."
-            )
-        text, applied = self.with_delimiters(text, 0, frozenset())
-        source, rows, done, position = Source(printable(path)), Rows(text), 0, 0
-        while found := _LANDMARK.search(text, position):
-            start, position, kind = *found.span(), found.lastgroup
-            if kind is None:
-                continue
-            yield text[done:start]
-            if kind == "end":
+def read(source: Source) -> Iterator[Piece]:
+    macros, done, position = source.manuscript.macros, 0, 0
+    spelled_out = _spell_out_delimiters(source, 0, frozenset())
+    while found := _LANDMARK.search(text := source.text, position):
+        start, position, kind = *found.span(), found.lastgroup
+        if kind is None:
+            continue
+        yield text[done:start]
+        match kind:
+            case "end":
                 return
-            if kind == "comment":
-                yield from rows.comments(source, start, position)
+            case "comment":
+                yield from source.comments(start, position)
                 # TeX drops the line end too, so that a comment does not end a paragraph.
                 position += text[position + 1 : position + 2] != "\n"
-            elif kind == "opening":
+            case "opening":
                 tex, first, position = _formula(text, found)
-                for inside in _COMMENT.finditer(tex) if "%" in tex else ():
-                    if inside[1]:
-                        yield from rows.comments(source, *(first + i for i in inside.span()))
-                tex = _COMMENT.sub(lambda x: "" if x[1] else x[0], tex) if "%" in tex else tex
                 inline = found[0] in ("$", r"\(") or found["environment"] == "math"
-                yield mathematics(tex, source, rows.at(first), not inline, self.macros)
-            elif kind == "defined":
-                position = self.macros.define(text, start)
-            elif kind == "literal":
-                end = text.find(rf"\end{{{found['literal']}}}", position)
+                yield from source.formula(tex, first, not inline, _COMMENT)
+            case "defined":
+                position = macros.define(text, start)
+            case "literal":
+                end = text.find(rf"\end{{{found[kind]}}}", position)
                 position = len(text) if end < 0 else end
-            elif kind == "off":
+            case "off":
                 position = _after_false_branch(text, position)
-            elif kind == "heading":
+            case "heading":
                 yield Heading(found["title"] or "")
-            elif kind == "file":
-                name = (found["folder"] or "") + found["file"].strip()
-                yield from self.included(name, source, rows.at(start), (*within, path))
-            elif kind == "packages":
-                for name in found["packages"].split(","):
-                    style = self.find(name.strip() + ".sty", path)
-                    if style and style not in self.packages:
-                        self.packages.add(style)
-                        for _ in self.file(style, within):
-                            pass
-            done = position
-            if kind in ("file", "packages") or (
-                kind == "defined" and _DELIMITER.search(text, start, position)
-            ):
-                text, applied = self.with_delimiters(text, position, applied)
-                rows.text = text
-        yield text[done:]
+            case "file":
+                name = (found["folder"] or "") + found[kind].strip()
+                with suppress(InputError):
+                    name = macros.expanded(name).strip()
+                yield from source.included(name, start, read)
+            case "packages":
+                for name in found[kind].split(","):
+                    _learn_macros(source, f"{name.strip()}.sty")
+            case "root" | "main":
+                _learn_macros(source, found[kind], is_the_root=True)
+        done = position
+        if kind in ("file", "packages", "root", "main") or (
+            kind == "defined" and _DELIMITER.search(text, start, position)
+        ):
+            spelled_out = _spell_out_delimiters(source, position, spelled_out)
+    yield source.text[done:]
 
-    def with_delimiters(
-        self, text: str, start: int, applied: frozenset[str]
-    ) -> tuple[str, frozenset[str]]:
-        r"""From `start` on, spells out the new macros that open or close a display, such as \be."""
-        known = self.macros.starting(_DELIMITER)
-        if known <= applied or len(known) > MAX_DELIMITERS:
-            return text, applied
-        return text[:start] + self.macros.replaced(text[start:], known - applied), known
 
-    def find(self, name: str, beside: Path) -> Path | None:
-        folders = (self.root.parent, beside.parent, Path())
-        paths = (folder / (name + ending) for folder in folders for ending in (".tex", ""))
-        return next((path for path in paths if os.path.isfile(path)), None)
+def _learn_macros(source: Source, name: str, is_the_root: bool = False) -> None:
+    """Those of a local package, or of the preamble of the book that a chapter belongs to."""
+    manuscript, path = source.manuscript, source.find(name)
+    if path and path.resolve() not in manuscript.seen:
+        manuscript.folders += [path.parent] * is_the_root
+        preamble = manuscript.source(path, source.paths)
+        preamble.text = preamble.text.partition(r"\begin{document}")[0]
+        for _ in read(preamble):
+            pass
 
-    def included(
-        self, name: str, source: Source, row: int, within: tuple[Path, ...]
-    ) -> Iterator[Piece]:
-        with suppress(InputError):
-            name = self.macros.expanded(name).strip()
-        path = self.find(name, within[-1])
-        if path is None:
-            yield Mathematics(rf"\input{{{name}}}", source, row, False, "there is no such file")
-        elif any(path.samefile(outer) for outer in within):
-            cycle = " -> ".join(map(printable, (*within, path)))
-            raise InputError(
-                rf"{source.file}:{source.line(row)}: This \input is a cycle: {cycle}. Remove it."
-            )
-        else:
-            yield from self.file(path, within)
+
+def _spell_out_delimiters(source: Source, start: int, done: frozenset[str]) -> frozenset[str]:
+    r"""From `start` on, replaces the new macros that open or close a display, such as \be."""
+    macros, text = source.manuscript.macros, source.text
+    known = macros.starting(_DELIMITER)
+    if known <= done or len(known) > MAX_DELIMITERS:
+        return done
+    source.text = text[:start] + macros.replaced(text[start:], known - done)
+    return known
 
 
 def _formula(text: str, opening: re.Match[str]) -> tuple[str, int, int]:

@@ -5,30 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from regret_exact.documents.formats.pieces import Heading, Piece, Source, read_file
+from regret_exact.documents.formats.pieces import Heading, Piece, Source
 from regret_exact.documents.formats.plain import running
-from regret_exact.documents.tex.macros import Macros
-from regret_exact.problems.reader import about, printable
 
 _PROSE_FENCE = re.compile(
     r"\{(?:prf:\w+|admonition|note|tip|hint|warning|important|exercise|solution|dropdown|block2?"
     r"|example|theorem|lemma|proof|definition|corollary|proposition|remark)\b"
 )
 """MyST and bookdown put prose between code fences."""
+_CHILD = re.compile(r"""\{r\b.*\bchild ?= ?(["'])(.+?)\1""")
 _MAX_FENCES = 8
 
 
-def read(path: Path) -> Iterator[Piece]:
-    with about(path):
-        text = read_file(path)
-    return pieces(text, Source(printable(path)), Macros())
+def read(source: Source) -> Iterator[Piece]:
+    lines = source.text.split("\n")
+    headings = _without_code(lines, 0, len(lines), 0)
+    source.text = "\n".join(lines)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    for first, last in zip([0, *headings], [*headings, len(lines)]):
+        yield from running(source, starts[first], max(starts[last] - 1, 0), read)
+        if last < len(lines):
+            yield Heading(lines[last])
 
 
 @cache
@@ -36,15 +40,6 @@ def _parser() -> MarkdownIt:
     # Inline tokens carry no positions, so only the blocks are taken from here.
     parser = MarkdownIt().disable(["inline", "reference"])
     return parser.use(front_matter_plugin).use(dollarmath_plugin).use(amsmath_plugin)
-
-
-def pieces(text: str, source: Source, macros: Macros) -> Iterator[Piece]:
-    lines = text.split("\n")
-    headings = _without_code(lines, 0, len(lines), 0)
-    for start, stop in zip([0, *headings], [*headings, len(lines)]):
-        yield from running("\n".join(lines[start:stop]), source, macros, start)
-        if stop < len(lines):
-            yield Heading(lines[stop])
 
 
 def _without_code(lines: list[str], first: int, last: int, fences: int) -> list[int]:
@@ -57,9 +52,11 @@ def _without_code(lines: list[str], first: int, last: int, fences: int) -> list[
         if token.type == "blockquote_open":
             lines[start:stop] = (re.sub(r"^[ \t]*>", "", line) for line in lines[start:stop])
         elif token.type == "heading_open" and not open_display:
-            if token.markup[0] == "#" or not re.search(
+            is_underlined_maths = token.markup[0] != "#" and re.search(
                 r"\$\$|\\\[|\\begin", "".join(lines[start:stop])
-            ):
+            )
+            # One that opens a callout or a theorem is its title, and starts no section.
+            if not (is_underlined_maths or re.match(r" *:::+ *[{\w]", lines[max(start - 1, 0)])):
                 headings.append(start)
         elif token.type == "fence":
             closed = stop - start > 1 and token.markup in lines[stop - 1]
@@ -72,6 +69,8 @@ def _without_code(lines: list[str], first: int, last: int, fences: int) -> list[
                 headings += _without_code(lines, start, stop, fences + 1)
             else:
                 lines[start:stop] = [""] * len(lines[start:stop])
+                if child := _CHILD.match(info):
+                    lines[start] = "{{< include " + child[2] + " >}}"
         elif token.type == "code_block" and not open_display and not _is_nested(lines, start):
             lines[start:stop] = [""] * len(lines[start:stop])
         elif token.type in ("inline", "code_block", "html_block"):

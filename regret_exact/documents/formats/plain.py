@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from regret_exact.documents.formats.pieces import (
-    ENVIRONMENTS,
-    Heading,
-    Piece,
-    Rows,
-    Source,
-    mathematics,
-    read_file,
-)
-from regret_exact.documents.tex.macros import DEFINITION, Macros
-from regret_exact.problems.reader import about, printable
+from regret_exact.documents.formats.pieces import Format, Heading, Piece, Source
+from regret_exact.documents.tex.macros import DEFINITION
+from regret_exact.documents.tex.words import ENVIRONMENTS, RELATES
 
 # No body may hold its own opening, so that one which is never closed is not scanned again.
 _LINE_END = r"\n(?![ \t>]*+\n)"
 _DELIMITED = re.compile(
-    rf"""(?=[`<%$\\])(?:
+    rf"""(?=[`<%$\\{{])(?:
      (?P<code>(?<!`)(?P<ticks>`++)(?:[^`\n]++|{_LINE_END}|(?!(?P=ticks))`++)*+(?P=ticks)
         |<(?P<tag>code|pre|script|style)\b(?:[^<]++|<(?!/?(?P=tag)))*+</(?P=tag)>)
     |(?P<comment><!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|%[ \t]*+(?i:regret-exact)[ \t]*+:.*)
@@ -32,11 +23,12 @@ _DELIMITED = re.compile(
     |(?P<whole>\\begin\{{(?P<name>{ENVIRONMENTS})\}}
         (?:[^\\]++|\\(?!(?:begin|end)\{{(?P=name)\}}))*+\\end\{{(?P=name)\}})
     |\$(?<![0-9]\$)(?P<dollar>(?:[^$\\\n]++|\\.|{_LINE_END})++)\$(?![0-9])
+    |\{{(?<!\{{\{{)\{{<[ ]*include[ ]+"?(?P<file>[^\n">]{{0,200}}[^\s">])"?[ ]*>\}}\}}
     |{DEFINITION}
     |\\[$`\\])""",
     re.VERBOSE,
 )
-_RELATION = re.compile(r"[=<>≤≥≈]|\\(?:approx|[lgn]eq?|[lg]t)\b")
+_CELL = re.compile(r"(?<![^\n\t])[^\n\t]++(?![^\n\t])")
 _NOT_PROSE = re.compile(
     r"\\(?:text\w*|math\w+|operatorname|mbox)\{[^{}]*\}|\\[a-zA-Z]+|[_^]\{\w+\}"
     r"|\b(?:ln|log|exp|max|min|Var|Cov)\b"
@@ -45,12 +37,10 @@ _PERCENT = re.compile(r"\\.|[\d}](?:%| %(?! *[a-zA-Z]))|(%.*)")
 _HEADING = re.compile(r"#+ .*|(?=[^\t$=\\]{3,80}$)[\d. ]*[^\W\d_a-z]\S*(?: \S+){0,9}(?<![.,:;!])")
 
 
-def read(path: Path) -> Iterator[Piece]:
+def read(source: Source) -> Iterator[Piece]:
     """Each line is a paragraph, a heading or a row of a table."""
-    with about(path):
-        text = read_file(path)
     starts_line = True
-    for piece in running(text, Source(printable(path)), Macros(), pasted=True):
+    for piece in running(source, 0, len(source.text), read, pasted=True):
         if not isinstance(piece, str):
             starts_line = False
             yield piece
@@ -64,50 +54,42 @@ def read(path: Path) -> Iterator[Piece]:
 
 
 def running(
-    text: str, source: Source, macros: Macros, first_row: int = 0, pasted: bool = False
+    source: Source, start: int, stop: int, read: Format, pasted: bool = False
 ) -> Iterator[Piece]:
-    rows, done, position = Rows(text), 0, 0
-    rows.row = first_row
-
-    def formula(tex: str, start: int, displayed: bool) -> Iterator[Piece]:
-        for found in _PERCENT.finditer(tex) if "%" in tex else ():
-            if found[1]:
-                yield from rows.comments(source, start + found.start(), start + found.end())
-        tex = _PERCENT.sub(lambda found: "" if found[1] else found[0], tex)
-        yield mathematics(tex, source, rows.at(start), displayed, macros)
-
-    def prose(start: int, stop: int) -> Iterator[Piece]:
-        """A whole line, or a whole cell of a table, may be a formula without delimiters."""
-        cells = re.compile(r"(?<![^\n\t])[^\n\t]++(?![^\n\t])").finditer(text, start, stop + 1)
-        for cell in cells if _RELATION.search(text, start, stop) else ():
-            if cell.end() <= stop and (pasted or "\\" in cell[0]) and _is_formula(cell[0]):
-                yield text[start : cell.start()]
-                yield from formula(cell[0], cell.start(), True)
-                start = cell.end()
-        yield text[start:stop]
-
-    while found := _DELIMITED.search(text, position):
+    """The pieces between two positions. `read` is for the files that are included."""
+    text, position = source.text, start
+    while found := _DELIMITED.search(text, position, stop):
         kind, position = found.lastgroup, found.end()
         if kind == "dollar" and _is_price(found):
             position = found.start() + 1
         elif kind:
-            yield from prose(done, found.start())
+            yield from _prose(source, start, found.start(), pasted)
             if kind == "comment":
-                yield from rows.comments(source, *found.span())
+                yield from source.comments(*found.span())
             elif kind == "defined":
-                position = macros.define(text, found.start())
+                position = source.manuscript.macros.define(text, found.start())
+            elif kind == "file":
+                yield from source.included(found[kind], found.start(), read)
             elif kind == "code":
                 yield "`code`"
             else:
-                # Markdown that does not know mathematics needs each backslash twice.
-                tex = (
-                    re.sub(r"\\\\(?=[{}\\%,])", r"\\", found[kind])
-                    if found["doubled"]
-                    else found[kind]
-                )
-                yield from formula(tex, found.start(kind), kind in ("dollars", "square", "whole"))
-            done = position
-    yield from prose(done, len(text))
+                tex, displayed = found[kind], kind in ("dollars", "square", "whole")
+                if found["doubled"]:  # As Markdown that does not know mathematics needs.
+                    tex = re.sub(r"\\\\(?=[{}\\%,])", r"\\", tex)
+                yield from source.formula(tex, found.start(kind), displayed, _PERCENT)
+            start = position
+    yield from _prose(source, start, stop, pasted)
+
+
+def _prose(source: Source, start: int, stop: int, pasted: bool) -> Iterator[Piece]:
+    """A whole line, or a whole cell of a table, may be a formula without delimiters."""
+    text = source.text
+    for cell in _CELL.finditer(text, start, stop + 1) if RELATES.search(text, start, stop) else ():
+        if cell.end() <= stop and (pasted or "\\" in cell[0]) and _is_formula(cell[0]):
+            yield text[start : cell.start()]
+            yield from source.formula(cell[0], cell.start(), True, _PERCENT)
+            start = cell.end()
+    yield text[start:stop]
 
 
 def _has_words(tex: str) -> bool:
@@ -116,7 +98,7 @@ def _has_words(tex: str) -> bool:
 
 def _is_formula(line: str) -> bool:
     listed = re.match(r"\s*(?:[-*+>•|]|\d+[.)])\s", line)
-    return bool(_RELATION.search(line)) and not (listed or "$" in line or _has_words(line))
+    return bool(RELATES.search(line)) and not (listed or "$" in line or _has_words(line))
 
 
 def _is_price(found: re.Match[str]) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Mapping
-from typing import Any
+from typing import TypeAlias
 
-from lark import Token
+from lark import Token, Tree
 
 from regret_exact.documents.tex.macros import Unreadable
 from regret_exact.documents.tex.numbers import numeral
@@ -24,17 +24,25 @@ _AVERAGES = {
 _FENCES = {r"\lvert\rvert": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _BRACKETS = ("()", "[]", r"\{\}")
 
-Node = Any
-"""One of Lark's trees or tokens."""
+Node: TypeAlias = "Tree[Token] | Token"
 
 
 def _kind(node: Node) -> str:
     return node.type if isinstance(node, Token) else str(node.data)
 
 
+def _children(node: Node) -> list[Node]:
+    return [] if isinstance(node, Token) else node.children
+
+
 def _split(node: Node) -> tuple[Node, list[Node]]:
     """A factor's atom, and the scripts and marks after it."""
-    return (node.children[0], node.children[1:]) if _kind(node) == "factor" else (node, [])
+    atom, *scripts = _children(node) if _kind(node) == "factor" else [node]
+    return atom, scripts
+
+
+def _starts_with(kind: str, rest: deque[Node]) -> bool:
+    return bool(rest) and _kind(_split(rest[0])[0]) == kind
 
 
 def _joined(function: str, parts: list[Formula]) -> Formula:
@@ -64,12 +72,12 @@ class Builder:
         return self.chosen.get(question, 0)
 
     def build(self, node: Node) -> Formula:
-        if not isinstance(node, str):
+        if isinstance(node, Tree):
             built: Formula = getattr(self, node.data)(*node.children)
             return built
         if _kind(node) == "NUMBER":
             return numeral(str(node), self.choose)
-        return Name(node[1:] if _kind(node) == "OPERATOR" else str(node).strip())
+        return Name(node[1:] if _kind(node) == "OPERATOR" else node.strip())
 
     def items(self, *nodes: Node) -> Formula:
         parts, marks = [self.build(node) for node in nodes[::2]], list(map(str, nodes[1::2]))
@@ -154,14 +162,14 @@ class Builder:
                 break
             node = rest.popleft()
             if _kind(atom) == "NUMBER" and before is not None and _ends_in_a_word(before):
-                raise Unreadable(f"no sign stands before {atom[:20]}")
+                raise Unreadable(f"no sign stands before {str(atom)[:20]}")
             if _kind(atom) == "OPERATOR":
                 factor = self.operator(str(atom), scripts, rest)
             elif isinstance(atom, str) and (average := self.average(atom, scripts, rest)):
                 factor = average
             else:
                 factor = self.build(node)
-                if factors and _kind(atom) == "bracket" and atom.children[0] in "([":
+                if factors and _kind(atom) == "bracket" and _children(atom)[0] in ("(", "["):
                     if is_symbol(factors[-1]):
                         factor = call("apply", factors.pop(), *_items(factor))
                 elif factors and _is_mixed(factors[-1], node, factor) and not self.choose("mixed"):
@@ -202,7 +210,7 @@ class Builder:
         if "_" in scripts:
             base = call("_", base, *_items(scripts.pop("_")))
         for mark, script in scripts.items():
-            bare = nodes[-1] if mark == "^" and _kind(nodes[-1]) == "NUMBER" else ""
+            bare = str(nodes[-1]) if mark == "^" and _kind(nodes[-1]) == "NUMBER" else ""
             # TeX raises one digit of 2^10, whatever its author meant.
             if re.match(r"\d(?:[1-9]|0\.)", bare) and self.choose("one digit"):
                 return call("*", call("^", base, int(bare[0])), numeral(bare[1:], self.choose))
@@ -217,7 +225,7 @@ class Builder:
         if name in _RANGING and (scripts or name in (r"\sum", r"\prod")):
             return call(_RANGING[name], below, above, self.factors(rest))
         outside: list[Node] = []
-        if rest and _kind(_split(rest[0])[0]) == "bracket":
+        if _starts_with("bracket", rest):
             if not _split(rest[0])[1] or not self.choose("power of a value"):
                 bracket, outside = _split(rest.popleft())
                 inside = self.build(bracket)
@@ -232,12 +240,12 @@ class Builder:
             value = call("/", call("ln", inside), call("ln", below))
         return self.raised(value if above == NOTHING else call("^", value, above), outside)
 
-    def average(self, atom: Node, nodes: list[Node], rest: deque[Node]) -> Formula | None:
+    def average(self, atom: str, nodes: list[Node], rest: deque[Node]) -> Formula | None:
         """An expectation, a probability or an indicator, if one starts here."""
         function = _AVERAGES.get(atom, "indicator" if atom in ("1", "I") else None)
         if function is None:
             return None
-        bracketed = rest and _kind(_split(rest[0])[0]) == "bracket"
+        bracketed = _starts_with("bracket", rest)
         if function == "indicator":
             below = nodes[:1] == ["_"] and len(nodes) == 2
             inside = nodes[1] if below else rest[0] if bracketed and not nodes else None

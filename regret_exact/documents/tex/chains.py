@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from regret_exact.documents.tex.grammar import readings
 from regret_exact.documents.tex.macros import Unreadable
-from regret_exact.documents.tex.numbers import RECURRING
+from regret_exact.documents.tex.numbers import GROUPED, RECURRING
 from regret_exact.documents.tex.words import OPERANDS, Word, words
 from regret_exact.formulas.tree import Formula
 
@@ -24,67 +25,55 @@ _REASON = re.compile(r"&&|\W*(?:since|because|by|as|for|if|where|when)\b|\s*\(",
 _SIZE = re.compile(r"\\(?:left|[bB]igg?l?)\s*$")
 _ALIGNMENT = re.compile(r"\\\\|(?<!\\)&")
 _SPACES = ("CELL", "GAP")
+_NUMBER_STARTS = ("NUMBER", "OPEN", "FRACTION", "ROOT")
 _MAX_REMARKS = 12
 _UNKNOWN = Word("OPAQUE", "a line break", 0, 0, 0)
 
 
-@dataclass
 class Side:
-    words: list[Word]
-    """Without the unit, or the dots after a decimal."""
-    unit: str = ""
-    truncated: bool = False
-    """Whether it ends in dots, as 0.666... does."""
-    first: bool = True
-    last: bool = True
-
-    @cached_property
-    def _read(self) -> tuple[Formula, ...] | str:
+    def __init__(self, written: list[Word], first: bool, last: bool) -> None:
+        self.written, self.first, self.last = written, first, last
+        kept, units = list[Word](), []
+        for word, after in zip(written, [*written[1:], None]):
+            follows = kept and kept[-1].kind in OPERANDS
+            if word.kind == "TEXT" and follows and (after is None or after.kind in _JOINERS):
+                units.append(" ".join(word.text.split()))
+            else:
+                kept.append(word)
+        self.unit = " ".join(dict.fromkeys(units))
+        self.truncated = bool(kept[1:]) and (kept[-2].kind, kept[-1].text) == ("NUMBER", "...")
+        """Whether it ends in dots, as 0.666... does."""
+        self._words = kept[:-1] if self.truncated else kept
+        self.readings: tuple[Formula, ...] = ()
+        """The likeliest first. If there are none, `obstacle` says why."""
+        self.obstacle = ""
         try:
-            return readings(self.words) + self._across_a_comma() + self._recurring()
+            self.readings = tuple(x for words in self._spellings() for x in readings(words))
         except Unreadable as error:
-            return str(error)
-
-    @property
-    def readings(self) -> tuple[Formula, ...]:
-        """The likeliest first; none if it cannot be read."""
-        return () if isinstance(self._read, str) else self._read
-
-    @cached_property
-    def tree(self) -> Formula | None:
-        return self.readings[0] if self.readings else None
+            self.obstacle = str(error)
+        self.tree = self.readings[0] if self.readings else None
 
     @property
     def is_ambiguous(self) -> bool:
         """Whether a second reading is likely, as 1250 for 1.250 is not."""
         return len({str(tree) for tree in self.readings}) > 1 or any(
-            re.fullmatch(r"[1-9]\d{0,2},\d{3}", word.text) for word in self.words
+            GROUPED.fullmatch(word.text) for word in self._words
         )
 
-    @property
-    def obstacle(self) -> str | None:
-        return self._read if isinstance(self._read, str) else None
-
-    def _across_a_comma(self) -> tuple[Formula, ...]:
-        """The middle of 1+1=2,2+2=4 may be the ends of two statements."""
-        commas = [i for i, word in enumerate(self.words) if "," in word.text and not word.depth]
-        if self.first or self.last or not self.words[1:] or len(commas) != 1:
-            return ()
-        before, word, after = (
-            self.words[: commas[0]],
-            self.words[commas[0]],
-            self.words[commas[0] + 1 :],
-        )
-        halves = re.fullmatch(r"([\d.]+),((?!0\d)[\d.]+)", word.text)
-        if not halves or word.stop - word.start > len(word.text):  # A comma in braces is decimal.
-            return ()
-        end, start = (word._replace(text=half) for half in halves.groups())
-        return readings([*before, end]) + readings([start, *after])
-
-    def _recurring(self) -> tuple[Formula, ...]:
-        """Some countries write the result 0.1666... as 0.1(6)."""
-        text = "" if self.first or self.words[4:] else "".join(word.text for word in self.words)
-        return readings([self.words[0]._replace(text=text)]) if RECURRING.fullmatch(text) else ()
+    def _spellings(self) -> Iterator[list[Word]]:
+        yield (words := self._words)
+        if self.first or not words[1:]:
+            return
+        # Some countries write the result 0.1666... as 0.1(6).
+        if not words[4:] and RECURRING.fullmatch(text := "".join(x.text for x in words)):
+            yield [words[0]._replace(text=text)]
+        # The middle of 1+1=2,2+2=4 may be the ends of two statements.
+        commas = [(i, x) for i, x in enumerate(words) if "," in x.text and not x.depth]
+        for i, word in commas if len(commas) == 1 and not self.last else ():
+            halves = re.fullmatch(r"([\d.]+),((?!0\d)[\d.]+)", word.text)
+            if halves and word.stop - word.start == len(word.text):  # In braces, it is decimal.
+                yield [*words[:i], word._replace(text=halves[1])]
+                yield [word._replace(text=halves[2]), *words[i + 1 :]]
 
 
 @dataclass
@@ -97,30 +86,33 @@ class WrittenChain:
     """Whether it is cut from a list, as y = 1 is from x, y = 1, 2."""
 
     @cached_property
-    def relations(self) -> list[Word]:
-        return [word for word in self.words if _is_relation(word)]
-
-    @cached_property
-    def _between(self) -> list[list[Word]]:
-        pieces: list[list[Word]] = [[]]
-        for word in self.words:
-            if not _is_relation(word):
-                pieces[-1].append(word)
-            else:
-                pieces.append([])
-        return pieces
-
-    @cached_property
     def sides(self) -> list[Side]:
-        last = len(self.relations)
-        return [_side(piece, i == 0, i == last) for i, piece in enumerate(self._between)]
+        cuts = [-1, *(i for i, x in enumerate(self.words) if _is_relation(x)), len(self.words)]
+        return [Side(self.words[a + 1 : b], a < 0, b == cuts[-1]) for a, b in pairwise(cuts)]
 
-    def link(self, index: int) -> str:
-        """One link as it is written, on one line."""
-        left, right = self._between[index : index + 2]
-        pieces = [left, [self.relations[index]], right]
-        spans = ([word for word in piece if word is not _UNKNOWN] for piece in pieces)
-        return " ".join(_excerpt(self.source, span) for span in spans if span)
+    @cached_property
+    def links(self) -> list[Link]:
+        found = []
+        relations = filter(_is_relation, self.words)
+        for place, (word, (left, right)) in enumerate(zip(relations, pairwise(self.sides))):
+            parts = ([x for x in side.written if x is not _UNKNOWN] for side in (left, right))
+            spans = filter(None, [next(parts), [word], next(parts)])
+            text = " ".join(_excerpt(self.source, span) for span in spans)
+            found.append(Link(left, word.text, right, self, place, word.start, text))
+        return found
+
+
+class Link(NamedTuple):
+    left: Side
+    sign: str
+    right: Side
+    chain: WrittenChain
+    place: int
+    """In its chain, from 0."""
+    start: int
+    """Where its sign stands in the formula."""
+    text: str
+    """As it is written, on one line."""
 
 
 def _excerpt(source: str, span: list[Word]) -> str:
@@ -132,21 +124,6 @@ def _excerpt(source: str, span: list[Word]) -> str:
 
 def _is_relation(word: Word) -> bool:
     return word.kind == "RELATION" and not word.depth
-
-
-def _side(piece: list[Word], first: bool, last: bool) -> Side:
-    kept: list[Word] = []
-    units = []
-    for word, after in zip(piece, [*piece[1:], None]):
-        follows = kept and kept[-1].kind in OPERANDS
-        if word.kind == "TEXT" and follows and (after is None or after.kind in _JOINERS):
-            units.append(" ".join(word.text.split()))
-        else:
-            kept.append(word)
-    truncated = [word.kind for word in kept[-2:]] == ["NUMBER", "NAME"] and kept[-1].text == "..."
-    return Side(
-        kept[: -1 if truncated else None], " ".join(dict.fromkeys(units)), truncated, first, last
-    )
 
 
 @dataclass
@@ -199,7 +176,7 @@ def chains(source: str) -> list[WrittenChain]:
             if not (here and _REASON.match(statement.mark)):
                 here.append(chain)
         above, ended = here or above, row[-1].kind in ("COMMA", "BREAK")
-    return [chain for chain in found if chain.relations]
+    return [chain for chain in found if chain.links]
 
 
 def _continues(above: WrittenChain, statement: _Statement) -> bool:
@@ -212,14 +189,9 @@ def _continues(above: WrittenChain, statement: _Statement) -> bool:
 
 
 def _is_listed(statements: list[_Statement], number: int) -> bool:
-    def is_item(statement: _Statement) -> bool:
-        return not statement.relates and statement.words[0].kind not in ("TEXT", "OPEN")
-
-    if number and statements[number].mark == "," and is_item(statements[number - 1]):
-        return True
-    return any(
-        after.mark == "," and is_item(after) for after in statements[number + 1 : number + 2]
-    )
+    pairs = pairwise(statements[max(number - 1, 0) : number + 2])
+    others = (a if b is statements[number] else b for a, b in pairs if b.mark == ",")
+    return any(not x.relates and x.words[0].kind not in ("TEXT", "OPEN") for x in others)
 
 
 def _statements(row: list[Word]) -> Iterator[_Statement]:
@@ -254,14 +226,9 @@ def _statements(row: list[Word]) -> Iterator[_Statement]:
 def _separates(word: Word, before: list[Word], related: bool, after: Word | None) -> bool:
     if word.kind == "COLON":  # Between numbers, it is a ratio.
         ratio = before and before[-1].kind in ("NUMBER", "CLOSE", "END")
-        return not (ratio and (related or before[0].kind in ("NUMBER", "FRACTION", "OPEN")))
+        return not (ratio and (related or before[0].kind in _NUMBER_STARTS))
     if word.kind == "TEXT":
         return bool(_CONNECTIVE.match(word.text)) and not (after and after.kind == "RELATION")
-    if (
-        word.text == "."
-        and before
-        and after
-        and after.kind in ("NUMBER", "OPEN", "FRACTION", "ROOT")
-    ):
+    if word.text == "." and before and after and after.kind in _NUMBER_STARTS:
         return False  # It may be a sign of multiplication.
     return word.kind in ("COMMA", "BREAK")

@@ -12,7 +12,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
-from typing import Any
 
 from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
@@ -40,6 +39,9 @@ product: factor ((TIMES SIGN?)? factor)*
 """
 MAX_READINGS = 48
 
+_Expression = tuple[tuple[str, str], ...]
+"""The kind and the text of each word."""
+
 
 def read(tex: str) -> Formula:
     """The first reading of one expression or relation."""
@@ -55,7 +57,7 @@ def readings(expression: Sequence[Word]) -> tuple[Formula, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _readings(expression: tuple[tuple[str, str], ...]) -> tuple[Formula, ...] | str:
+def _readings(expression: _Expression) -> tuple[Formula, ...] | str:
     try:
         # Half of all sides are one word.
         is_word = len(expression) == 1 and expression[0][0] in ("NUMBER", "NAME")
@@ -81,7 +83,7 @@ class _Words(Lexer):
     def __init__(self, configuration: object) -> None:
         pass
 
-    def lex(self, expression: Any) -> Iterator[Token]:  # type: ignore[override]
+    def lex(self, expression: _Expression) -> Iterator[Token]:  # type: ignore[override]
         rest = enumerate(expression, 1)
         for after, (kind, text) in rest:
             if kind == "ROOT" and expression[after : after + 1] == (("OPEN", "["),):

@@ -17,12 +17,14 @@ TOO_LONG = f"it is longer than the limit of {MAX_FORMULA:,} characters"
 
 DEFINITION = (
     r"\\(?P<definer>(?:re|provide)?(?:new)?command|DeclareRobustCommand|DeclareMathOperator"
-    r"|DeclarePairedDelimiter|[gex]?def|let)(?![a-zA-Z])\*?\s*"
+    r"|(?:New|Renew|Declare)DocumentCommand|DeclarePairedDelimiter|[gex]?def|let)(?![a-zA-Z])\*?\s*"
     r"(?:\{\s*(?=\\[a-zA-Z]+\s*\}))?(?P<defined>\\[a-zA-Z]+)\s*\}?"
 )
 _DEFINITION = re.compile(DEFINITION)
 _COMMAND = re.compile(rf"{DEFINITION}|\\[a-zA-Z]+|\\.", re.DOTALL)
 _PARAMETERS = re.compile(r"\s*(?:\[(\d)\]\s*(?:\[([^]]*)\])?|((?:#\d)+)|=)?")
+_SIGNATURE = re.compile(r"\s*(?:O\{([^{}]*)\})?([m\s]*)")
+"""Of the document commands that are simple enough to follow."""
 _ONE_TOKEN = re.compile(r"\s*(\\[a-zA-Z]+|\\.|[^\s}])", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _PROGRAM = re.compile(r"\\(?:if(?!f\b)|csname|expandafter|[be]group|mathchoice|\w*@)")
@@ -54,7 +56,10 @@ STANDARD = {
     **_all("label tag color vspace phantom hphantom vphantom", Macro("", 1)),
     **_all("boxed ensuremath underline smash mathclap mathllap mathrlap lefteqn", Macro("#1", 1)),
     **_all("mathop mathrel mathbin mathord shoveleft shoveright num", Macro("#1", 1)),
+    **_all("SI qty", Macro(r"{#1}\text{#2}", 2)),
     r"\hspace": Macro(r"\quad", 1),
+    r"\percent": Macro(r"\%"),
+    r"\vcentcolon": Macro(":"),
     **_all("textcolor colorbox", Macro("#3", 3, "")),
     **_all("displaybreak linebreak nolinebreak pagebreak", Macro("", 1, "")),
     **_all("intertext shortintertext", Macro(r"\\ \text{#1}\\", 1)),
@@ -96,14 +101,20 @@ class Macros:
         definer, name = head["definer"], head["defined"]
         try:
             body, end = argument(text, shape.end(), MAX_BODY)
-            closing, after = argument(text, end, MAX_BODY) if "Paired" in definer else ("", end)
+            has_two = "Paired" in definer or "Document" in definer
+            second, end = argument(text, end, MAX_BODY) if has_two else ("", end)
         except Unreadable:
             return head.end()
         macro = Macro(body, int(shape[1] or (shape[3] or "").count("#")), shape[2])
         if definer == "DeclareMathOperator":
             macro = Macro(rf"\operatorname{{{body}}}")
         elif definer == "DeclarePairedDelimiter":
-            macro = Macro(rf"\left{body} #1\right{closing}", 1)
+            macro = Macro(rf"\left{body} #1\right{second}", 1)
+        elif has_two:
+            if not (signature := _SIGNATURE.fullmatch(body)):
+                return end
+            default, required = signature.groups()
+            macro = Macro(second, required.count("m") + (default is not None), default)
         elif definer == "let":
             # The frozen meaning of a built-in command, which may be redefined next.
             macro = self._known.get(body, Macro(body.replace("\\", "\\\0")))
@@ -112,7 +123,7 @@ class Macros:
         elif definer != "providecommand" or self._known.get(name) is USUAL.get(name):
             body = " ".join(re.sub(r"(?<!\\)%.*", "", macro.body).split())
             self._known[name] = Macro(body, macro.parameters, macro.default)
-        return after
+        return end
 
     def expanded(self, text: str) -> str:
         """The text with its macros replaced, and every line still on its line."""

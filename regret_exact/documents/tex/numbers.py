@@ -12,7 +12,9 @@ from regret_exact.formulas.tree import Formula, Numeral, call
 
 MAX_DIGITS = 1000
 RECURRING = re.compile(r"([0-9]+)[.,]([0-9]*)\(([0-9]+)\)")
-_GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ",."}
+GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
+"""Either a decimal or a number of thousands."""
+_THOUSANDS = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ",."}
 
 
 def numeral(typed: str, choose: Callable[[str], int]) -> Formula:
@@ -26,11 +28,11 @@ def numeral(typed: str, choose: Callable[[str], int]) -> Formula:
     digits, _, exponent = typed.lower().partition("e")
     point = max(digits.rfind("."), digits.rfind(","))
     mark = digits[point] if point >= 0 else ""
-    if mark and _GROUPED[mark].fullmatch(digits):
+    if mark and _THOUSANDS[mark].fullmatch(digits):
         groups = digits.count(mark) > 1 or choose(f"thousands {mark}") == (mark == ".")
         point = -1 if groups else point
     whole, places = (digits, "") if point < 0 else (digits[:point], digits[point + 1 :])
-    if places and whole.strip("0123456789") and not _GROUPED[".,"[mark == "."]].fullmatch(whole):
+    if places and whole.strip("0123456789") and not _THOUSANDS[".,"[mark == "."]].fullmatch(whole):
         raise Unreadable(f"{typed[:20]} is not one number")
     value = Fraction(int(re.sub("[.,]", "", whole + places)), 10 ** len(places))
     number = Numeral(Written.of(value, digits, len(places)))

@@ -20,50 +20,45 @@ class Word(NamedTuple):
     """How many brackets and braces are open around it."""
 
 
-def _table(**kinds: str) -> dict[str, tuple[str, str]]:
-    """Each entry is a meaning and, after colons, its other spellings."""
-    return {
-        spelling: (kind, entry.split("::")[0])
-        for kind, entries in kinds.items()
-        for entry in entries.split()
-        for spelling in entry.split("::")
-    }
-
-
-_WORDS = _table(
-    RELATION=r"""=::==::\eq <::\lt::&lt; >::\gt::&gt; <=::\le::\leq::\leqslant::\leqq::≤
-        >=::\ge::\geq::\geqslant::\geqq::≥ !=::\ne::\neq::≠ ≈::\approx::\simeq::\approxeq::\cong
-        :=::\coloneqq::\triangleq::\doteq::\equiv::\defeq::≔ =:::\eqqcolon \in::∈
-        ?::\notin::\sim::\propto::\ll::\gg::\to::\rightarrow::\leftarrow::\gets::\mapsto::→::\asymp
-        ?::\subset::\subseteq::\supset::\supseteq::\lesssim::\gtrsim::\longrightarrow::\succ::\prec""",
-    SIGN="+ -::−::–",
-    TIMES=r"*::\cdot::\times::\ast::\*::\centerdot::×::·::⋅::∗ /::\slash ÷::\div",
-    POSTFIX=r"! %::\% '::\prime::′",
-    SCRIPT=r"^ _::\_",
-    OPEN=r"( [::\lbrack \{::\lbrace \lfloor \lceil \lvert \langle",
-    CLOSE=r") ]::\rbrack \}::\rbrace \rfloor \rceil \rvert \rangle",
-    BEGIN="{",
-    END="}",
-    FRACTION=r"\frac::\dfrac::\tfrac::\cfrac::\nicefrac::\sfrac \binom::\dbinom::\tbinom",
-    OVER=r"\over \choose",
-    ROOT=r"\sqrt::√",
-    BAR=r"|::\vert \mid",
-    COMMA=",",
-    COLON=r":::\colon",
-    OPERATOR=r"\sum::∑ \prod \max \min \ln \log \exp",
-    NAME=r"...::\dots::\ldots::\cdots::\dotsc::\dotsb::… \star::⋆",
-    ROW=r"\\::\cr::\newline",
-    CELL="&::&amp;",
-    GAP=r"\quad::\qquad",
-    BREAK=r"""; . \implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow
+_KINDS = {
+    "RELATION": r"= < > <= >= != ≈ := =: \in ?",
+    "SIGN": "+ -",
+    "TIMES": "* / ÷",
+    "POSTFIX": "! % '",
+    "SCRIPT": "^ _",
+    "OPEN": r"( [ \{ \lfloor \lceil \lvert \langle",
+    "CLOSE": r") ] \} \rfloor \rceil \rvert \rangle",
+    "BEGIN": "{",
+    "END": "}",
+    "FRACTION": r"\frac \binom",
+    "OVER": r"\over \choose",
+    "ROOT": r"\sqrt √",
+    "BAR": r"| \mid",
+    "COMMA": ",",
+    "COLON": r": \colon",
+    "OPERATOR": r"\sum \prod \max \min \ln \log \exp",
+    "NAME": r"... \star",
+    "ROW": r"\\ \cr \newline",
+    "CELL": "& &amp;",
+    "GAP": r"\quad \qquad",
+    "BREAK": r"""; . \implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow
         \therefore \because ⇒ \forall \exists \land \wedge \vdots""",
-    BLANK=r"""\displaystyle::\textstyle::\scriptstyle::\limits::\nolimits::\nonumber::\notag::\rm
-        \thinspace::\medspace::\thickspace::\enspace::\negthinspace::\allowbreak::\qedhere::\bf
-        \$::$::\pounds::£::€::\hfill::\small::\large::\Large::\hline::\xspace""",
-)
-_WORDS |= {":": ("COLON", ":"), r"\colon": ("COLON", ":")}
-_WORDS |= {"=:": ("RELATION", "=:"), r"\eqqcolon": ("RELATION", "=:")}
-_FUNCTIONS = {name: f"\\{name}" for name in ("max", "min", "ln", "log", "exp")}
+    "BLANK": r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \rm \bf
+        \thinspace \medspace \thickspace \enspace \negthinspace \allowbreak \qedhere \hfill \hline
+        \$ $ \pounds £ € \small \large \Large \xspace""",
+}
+_SYNONYMS = r"""= == \eq, < \lt &lt;, > \gt &gt;, <= \le \leq \leqslant \leqq ≤, != \ne \neq ≠,
+    >= \ge \geq \geqslant \geqq ≥, ≈ \approx \simeq \approxeq \cong, =: \eqqcolon, \in ∈,
+    := \coloneqq \coloneq \triangleq \doteq \equiv \defeq ≔,
+    ? \notin \sim \propto \ll \gg \to \rightarrow \leftarrow \gets \mapsto → \asymp \subset
+    \subseteq \supset \supseteq \lesssim \gtrsim \longrightarrow \succ \prec,
+    - − –, * \cdot \times \ast \* \centerdot × · ⋅ ∗, / \slash, ÷ \div, % \%, ' \prime ′, _ \_,
+    [ \lbrack, ] \rbrack, \{ \lbrace, \} \rbrace, | \vert, \sum ∑, \star ⋆,
+    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac, \binom \dbinom \tbinom,
+    ... \dots \ldots \cdots \dotsc \dotsb …"""
+"""Between commas, a word and its other spellings. ? is any relation that is not judged."""
+_WORDS = {word: (kind, word) for kind, words in _KINDS.items() for word in words.split()}
+_WORDS |= {x: _WORDS[group[0]] for group in map(str.split, _SYNONYMS.split(",")) for x in group}
 _ACCENTS = {
     **{name: name for name in ("bar", "hat", "tilde", "vec", "dot", "check", "mathcal", "mathbb")},
     **{"overline": "bar", "widebar": "bar", "widehat": "hat", "widetilde": "tilde"},
@@ -72,8 +67,14 @@ _ACCENTS = {
 }
 _FONTS = ("mathrm", "mathbf", "mathsf", "mathit", "mathtt", "operatorname", "boldsymbol", "bm")
 _PROSE = ("text", "textrm", "textbf", "textit", "textsf", "texttt", "textnormal", "mbox", "emph")
-_ALIGNED = re.compile(r"(?:align(?:ed)?(?:at)?|flalign|gather(?:ed)?|split|eqnarray|multlined?"
-                      r"|equation|displaymath|math|array)\*?")  # fmt: skip
+ENVIRONMENTS = (
+    r"(?:equation|align(?:ed)?(?:at)?|flalign|gather(?:ed)?|multlined?|(?:IEEE)?eqnarray|split"
+    r"|displaymath|d?math)\*?"
+)
+RELATES = re.compile(
+    r"[=<>≤≥≈≠]|\\(?:approx|(?:[lgn]e|[lg]t)(?![a-z])|[lgn]eq|simeq|cong|eq)|&[lg]t;"
+)
+"""A formula that fails this quick test claims nothing."""
 _TOKEN = re.compile(
     r"""(?:\s|\\[,;:!>\s]|~|[_^]?\{\s*\}|\\(?:left|right)\s*\.
           |\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z]))*+
@@ -180,7 +181,10 @@ class _Lexer:
             self.add("NAME" if letter.isalpha() else "OPAQUE", letter)
 
     def name(self, name: str) -> None:
-        self.add("OPERATOR" if name in _FUNCTIONS else "NAME", _FUNCTIONS.get(name, name))
+        if name in ("max", "min", "ln", "log", "exp"):
+            self.add("OPERATOR", "\\" + name)
+        else:
+            self.add("NAME", name)
 
     def known(self, kind: str, text: str, sized: str = "") -> None:
         if text == "|":
@@ -284,7 +288,8 @@ class _Lexer:
     def environment(self, command: str, name: str) -> None:
         end = self.text.find(rf"\end{{{name}}}", self.position)
         table = name == "array" and not re.search(r"&\s*=", self.text[self.position : end])
-        if command == "begin" and (self.open or table or not _ALIGNED.fullmatch(name)):
+        is_aligned = not table and re.fullmatch(f"{ENVIRONMENTS}|array", name)
+        if command == "begin" and (self.open or not is_aligned):
             self.position = len(self.text) if end < 0 else end + len(name) + 6
             self.add("OPAQUE", name)
         elif command == "begin":

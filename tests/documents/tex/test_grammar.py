@@ -9,82 +9,13 @@ import pytest
 from regret_exact.documents.tex import words
 from regret_exact.exact.errors import InputError
 
-VOCABULARY = [
-    *words._WORDS,
-    *[
-        "0",
-        "1",
-        "2",
-        "12",
-        "0.5",
-        "1,000",
-        "0{,}5",
-        "1e-3",
-        "x",
-        "e",
-        "i",
-        "t",
-        "T",
-        "K",
-        "E",
-        "P",
-        "\\pi",
-        "\\mu",
-        "\\mu^*",
-        "\\mu_A",
-        "\\Delta_B",
-        "R_T",
-    ]
-    * 3,
-    *[
-        "=",
-        "=",
-        "=",
-        "=",
-        "+",
-        "+",
-        "-",
-        "{",
-        "}",
-        "{",
-        "}",
-        "(",
-        ")",
-        "^",
-        "_",
-        "\\frac",
-        "\\sum_{i=1}^3",
-        "\\mathbb{E}",
-        "\\bar",
-        "\\mathbf",
-        "\\text",
-    ]
-    * 4,
-    *[
-        r"\text{a}",
-        r"\begin{aligned}",
-        r"\end{aligned}",
-        r"\begin{cases}",
-        r"\end",
-        r"\not",
-        r"\overset",
-        r"\underbrace",
-    ],
-    *[
-        r"\def\x",
-        r"\x",
-        r"\newcommand{\y}[1]",
-        r"#1",
-        r"\y",
-        r"\let",
-        r"\label",
-        r"\input",
-        r"\section",
-        r"\verb",
-        r"\iffalse",
-    ],
-    *["\n", "\n\n", " ", "%", "$$", "\\[", "\\]", "`", "<!--", "-->", "\\", "٣", "²", "\x1b"],
-]
+OPERANDS = r"0 1 2 12 0.5 1,000 0{,}5 1e-3 x e i t T K E P \pi \mu \mu^* \mu_A \Delta_B R_T"
+JOINTS = r"= = = = + + - { } { } ( ) ^ _ \frac \sum_{i=1}^3 \mathbb{E} \bar \mathbf \text"
+RARE = r"""\text{a} \begin{aligned} \end{aligned} \begin{cases} \end \not \overset \underbrace
+    \def\x \x \newcommand{\y}[1] #1 \y \let \label \input \section \verb \iffalse
+    % $$ \[ \] ` <!-- --> \ ٣ ²"""
+VOCABULARY = [*words._WORDS, *OPERANDS.split() * 3, *JOINTS.split() * 4, *RARE.split()]
+VOCABULARY += ["\n", "\n\n", " ", "\x1b"]
 
 
 @pytest.mark.parametrize("name", ["a.tex", "a.md", "a.txt"])

@@ -5,14 +5,38 @@ from __future__ import annotations
 import re
 from enum import Enum
 
-from regret_exact.documents.derivations.vocabulary import MATHS, is_neutral
+from regret_exact.documents.prose.vocabulary import MATHS, is_neutral
 
-BEST = r"(?:best|optimal|largest|highest|better)"
+_BEST = r"(?:best|optimal|largest|highest|better)"
 _STAR = r"[_^] ?\{? ?(?:\*|\\star|\\ast) ?\}? ?"
 _ONE = r" ?(?:_ ?\{?1\}?|\(1\)) ?"
 _POLICY = r"(?:polic(?:y|ies)|algorithms?|strateg(?:y|ies)|rule|agent|learner|design|method)"
 _PLAYS = r"(?:play|pull|choos|chose|pick|select|assign|tr[iy]|split)"
 _SETS_UP = r"\b(?:suppose|assume|consider|imagine|from (?:now|here) on|throughout)\b[^.]{0,300}"
+_NUMBERS = {
+    "both": 2,
+    **dict(zip(["two", "three", "four", "five", "six", "seven", "eight"], range(2, 9))),
+}
+_ARMS = re.compile(
+    r"\b(?<!first )(?<!other )(?<!these )(?<!best )(?<!last )(?<!least )"
+    rf"({'|'.join(_NUMBERS)}|[0-9]{{1,4}})\$?[- ](?:[\w-]{{1,20}} )?"
+    r"(?:arm(?:s|ed)|(?<=-)arm|treatments|actions|machines|options)\b(?! (?:of|out|among)\b)"
+)
+_EXAMPLE = re.compile(
+    r"\\begin\{\w*(?:example|exercise|problem|question)|\{#ex[mr]-"
+    r"|(?:^|\n|\\textbf\{)[\W\d]{0,12}(?:Example|Exercise|Problem|Question)\b"
+)
+
+
+def numbers_of_arms(text: str) -> list[int]:
+    """Each that the text states."""
+    text = " ".join(text.lower().split())
+    is_likely = re.search("arm|treatments|actions|machines|options", text)
+    return [_NUMBERS.get(word) or int(word) for word in (_ARMS.findall(text) if is_likely else ())]
+
+
+def starts_an_example(text: str) -> bool:
+    return bool(_EXAMPLE.search(text))
 
 
 def _any(*patterns: str) -> str:
@@ -23,10 +47,11 @@ class Cue(Enum):
     """Each is sought in lower-case text with single spaces."""
 
     BANDITS = r"bandit|regret|\barms?\b"
-    TWO_ARMS = r"(?:two|2|both)\$?[- ](?:[\w-]+ )?(?:arm|action|treatment|machine|option)|k ?= ?2\b"
+    TWO_ARMS = r"k ?= ?2\b"
+    """It is also given in words."""
     FIRST_IS_BEST = _any(
-        rf"(?:(?:arm|action)[ ~]\$?1\$?|first \w+) (?:is|be|has|as) (?:\w+ ){{0,3}}{BEST}",
-        rf"{BEST} (?:arm|action) (?:is|be) (?:arm |action |the )?(?:\$?1\b|first)",
+        rf"(?:(?:arm|action)[ ~]\$?1\$?|first \w+) (?:is|be|has|as) (?:\w+ ){{0,3}}{_BEST}",
+        rf"{_BEST} (?:arm|action) (?:is|be) (?:arm |action |the )?(?:\$?1\b|first)",
         rf"\\mu{_ONE}(?:= ?\\(?:mu{_STAR}|max)|(?:>|\\geq?) ?\\mu)|\\mu{_STAR}= ?\\mu{_ONE}",
         rf"\\delta[^=$]{{1,6}}:?= ?\\mu{_ONE}- ?\\mu\W*[a-z]|\\delta{_ONE}= ?0 ?(?:<|\\le)",
     )
@@ -76,18 +101,22 @@ class Cue(Enum):
     EXPECTED_COUNTS = _any(
         r"expected (?:number|count)[^.$]{0,60}\$[nt]_", r"\$[nt]_[^$]{1,12}\$[^.$]{0,30}expected"
     )
+    THE_BEST_ARM = rf"\b{_BEST} (?:arm|action)|is {_BEST}"
+    SOME_ARMS = r"sub-?optimal|other arms"
     VARIANCES = r"variance"
     VARIANCE_BOUNDS = r"sub-?gaussian|proxy"
     ANOTHER_LANGUAGE = r"\b(?:the|and|is|are|of|we|then|let|by|for|with|that|to|hence|thus)\b"
     """Given by a paragraph that has none of these words. Such a text may assume anything."""
 
     def is_in(self, text: str) -> bool:
+        if self is Cue.ANOTHER_LANGUAGE:
+            words = re.sub(r"\\\w+(?:\{[^}]*\})?", "", MATHS.sub("", text))
+            return not re.search(self.value, words) and sum(map(str.isalpha, words)) > 40
         if self is Cue.A_SPECIAL_CASE and not all(map(is_neutral, re.findall(_SETS_UP, text))):
             return True
-        if self is not Cue.ANOTHER_LANGUAGE:
-            return bool(re.search(self.value, text))
-        words = re.sub(r"\\\w+(?:\{[^}]*\})?", "", MATHS.sub("", text))
-        return not re.search(self.value, words) and sum(map(str.isalpha, words)) > 40
+        if self is Cue.TWO_ARMS and 2 in numbers_of_arms(text):
+            return True
+        return bool(re.search(self.value, text))
 
 
 _FOR_A_SECTION = (Cue.A_SPECIAL_CASE, Cue.AN_EXAMPLE, Cue.ANOTHER_LANGUAGE)
@@ -107,33 +136,28 @@ class Prose:
         self._paragraphs: list[str] = []
         self._searched = dict.fromkeys(Cue, 0)
         self._given: set[Cue] = set()
-        self._undescribed: list[str] = []
-
-    def read(self, text: str) -> None:
-        text = " ".join(text.split())
-        self._paragraphs.append(text.lower())
-        self._undescribed.append(text)
-
-    def heading(self) -> None:
-        self._given -= set(_FOR_A_SECTION)
-        self._searched |= dict.fromkeys(_FOR_A_SECTION, len(self._paragraphs))
+        self._described = 0
 
     @property
     def length(self) -> int:
         """In paragraphs."""
         return len(self._paragraphs)
 
-    def says(self, *cues: Cue) -> bool:
-        """Any of these."""
-        for cue in cues:
-            if cue not in self._given and any(
-                map(cue.is_in, self._paragraphs[self._searched[cue] :])
-            ):
+    def read(self, text: str) -> None:
+        self._paragraphs.append(" ".join(text.split()))
+
+    def heading(self) -> None:
+        self._given -= set(_FOR_A_SECTION)
+        self._searched |= dict.fromkeys(_FOR_A_SECTION, self.length)
+
+    def says(self, cue: Cue) -> bool:
+        if cue not in self._given and self._searched[cue] < self.length:
+            new, self._searched[cue] = self._paragraphs[self._searched[cue] :], self.length
+            if any(cue.is_in(text.lower()) for text in new):
                 self._given.add(cue)
-            self._searched[cue] = len(self._paragraphs)
-        return not self._given.isdisjoint(cues)
+        return cue in self._given
 
     def new_descriptions(self) -> list[tuple[str, str]]:
         """Symbols, as TeX, and what the text has called them since the last call."""
-        text, self._undescribed = " ".join(self._undescribed), []
+        text, self._described = " ".join(self._paragraphs[self._described :]), self.length
         return [*((tex, words) for words, tex in _NAMED.findall(text)), *_DESCRIBED.findall(text)]

@@ -25,24 +25,24 @@ optimal if \(\Delta_i=0\). Always \(\sum_{i=1}^{K}N_i(T)=T\) and \
 """.replace("\\\n", "")
 
 
-def test_a_pasted_page(findings):
-    found = findings(PASTED, ".txt")
+def test_a_pasted_page(checked):
+    found = checked(PASTED, "a.txt").findings
     assert [x.text for x in found if x.verdict != "proved"] in ([], [r"\Delta_i = 0"])
     assert sum(x.verdict == "proved" for x in found) == 6
-    altered = findings(PASTED.replace(r"\Delta_i N_i", r"\mu_i N_i"), ".txt")
+    altered = checked(PASTED.replace(r"\Delta_i N_i", r"\mu_i N_i"), "a.txt").findings
     assert [x.line for x in altered if x.verdict == "wrong"] == [5]
 
 
 @pytest.mark.parametrize(
     "notation", [None, *(pytest.param(x, marks=pytest.mark.slow) for x in NOTATIONS)]
 )
-def test_every_displayed_step_of_the_theorems_is_proved(findings, notation):
+def test_every_displayed_step_of_the_theorems_is_proved(checked, notation):
     text = general_theorems(notation).latex()
     spans = [
         (text.count("\n", 0, x.start()), text.count("\n", 0, x.end()))
         for x in DISPLAY.finditer(text)
     ]
-    found = findings(text, ".tex")
+    found = checked(text, "a.tex").findings
     shown = [x for x in found if any(start < x.line <= end + 1 for start, end in spans)]
     assert {x.verdict for x in shown} == {"proved"}
     assert len(shown) == sum(len(chain.steps) + 1 for chain in theorems.ALL)
@@ -58,7 +58,7 @@ STILL_TRUE = (
 
 
 @pytest.mark.slow
-def test_each_changed_sign_is_found(findings):
+def test_each_changed_sign_is_found(checked):
     text, verdicts = general_theorems().latex(), []
     for display in DISPLAY.finditer(text):
         start = text.rfind(r"\begin{theorem}", 0, display.start())
@@ -67,7 +67,7 @@ def test_each_changed_sign_is_found(findings):
             if not display[0].startswith(STILL_TRUE, sign.end()):
                 place = display.start() + sign.start()
                 flipped = text[start:place] + "+-"[sign[0] == "+"] + text[place + 1 : display.end()]
-                verdicts.append({x.verdict for x in findings(others + flipped, ".tex")})
+                verdicts.append({x.verdict for x in checked(others + flipped, "a.tex").findings})
     assert len(verdicts) > 30
     assert all("wrong" in x for x in verdicts)
 

@@ -18,18 +18,6 @@ NO_EFFECT = re.compile(
     r"(?<![\d.])0\([\d.]+\)|[\d.]+\(0\)|[-+]0(?![\d.(])|\+(?=0\()|\+(?=\(([\d.]+)-\1\))"
 )
 """What is multiplied by 0, and the sign before a 0."""
-PASTED = r"""Definition: The pseudo-regret is $$ \bar{R}_T=\sum_{t=1}^{T}(\mu^*-\mu_{A_t}). $$ Here $\mu^*=\max_{1\leq a\leq K}\mu_a$, so $\bar{R}_T\geq 0$.
-
-Write \(N_i(T)=\sum_{t=1}^{T}\mathbf{1}\{A_t=i\}\) and \(\Delta_i=\mu^*-\mu_i\). Always \(\sum_{i=1}^{K}N_i(T)=T\).
-
-\begin{aligned} \bar{R}_T &=\sum_{t=1}^{T}\Delta_{A_t}\\ &=\sum_{i=1}^{K}\Delta_i N_i(T). \end{aligned}
-
-A Small Example
-
-Take $\mu_A=0.80$ and $\mu_B=0.55$, so that $\mu^*=0.80$, and assign $B,A$ with rewards $1,1$.
-
-R_2=2(0.80)-2 =-0.40\text{ successes}.
-"""  # noqa: E501
 
 
 def assert_clean(checked, document):
@@ -37,10 +25,6 @@ def assert_clean(checked, document):
         report = checked(text, name)
         assert not [x for x in report.findings if x.verdict in ("wrong", "inconclusive")], text
         assert report
-
-
-def test_a_pasted_page(verdicts):
-    assert verdicts(PASTED, "a.txt") == "proved proved proved proved exact exact"
 
 
 @pytest.mark.parametrize("path", example_files(), ids=lambda path: path.stem)

@@ -2,7 +2,11 @@
 
 import pytest
 
-from regret_exact.documents.derivations import Derivations
+from regret_exact.documents.derivations.judging import Derivations
+from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.symbols.glossary import Glossary
+from regret_exact.documents.symbols.spelling import Symbol
+from regret_exact.documents.tex.chains import chains
 from regret_exact.documents.tex.grammar import read
 
 BY_ARM = r"\sum_{i=1}^K\Delta_i E[N_i(T)]"
@@ -120,15 +124,13 @@ def test_the_same_letters_in_another_subject_are_not_read(last):
 
 
 def test_roles_follow_the_definitions():
-    derivations = Derivations()
-    derivations.read("A bandit.")
-    assert [derivations.role(x) for x in ("R", "T", "L", "a")] == [
-        "realized_regret",
-        "horizon",
-        None,
-        None,
-    ]
+    def roles(*symbols):
+        return [glossary.role(Symbol.of(read(x))) for x in symbols]
+
+    glossary = Glossary(None, {})
+    glossary.prose.read("A bandit.")
+    assert roles("R_n", "T", "L_n", "a") == ["realized_regret", "horizon", None, None]
     for name in "RL":
-        sides = [read(f"{name}_n"), read(r"E[\sum_{t=1}^n\Delta_{A_t}]")]
-        derivations.judge(sides, [":="], displayed=True)
-    assert [derivations.role(x) for x in "RLn"] == ["expected_regret", "expected_regret", "horizon"]
+        (chain,) = chains(rf"{name}_n:=E[\sum_{{t=1}}^n\Delta_{{A_t}}]")
+        Derivations(glossary).judge(chain.links, Sentence("", "", "", is_displayed=True))
+    assert roles("R_n", "L_n", "n") == ["expected_regret", "expected_regret", "horizon"]

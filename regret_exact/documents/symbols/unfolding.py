@@ -5,26 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
-from regret_exact.documents.derivations.cues import Cue
-from regret_exact.documents.derivations.glossary import Entry, Glossary
-from regret_exact.documents.derivations.meanings import (
-    NOTHING,
-    REGRETS,
-    Meaning,
-    Symbol,
-    is_a_context,
-    is_round,
-    over,
-)
+from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.symbols.glossary import Entry, Glossary
+from regret_exact.documents.symbols.meanings import REGRETS, Sense
+from regret_exact.documents.symbols.spelling import Foreign, Symbol, is_a_context, is_arm, is_round
+from regret_exact.documents.tex.building import NOTHING
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, rewrite, substitute, walk
 
 _RANGING = {"sum": "sum", "max over": "largest", "min over": "smallest"}
 _SETS_OF_ARMS = (r"\mathcal{A}", "A", r"\mathcal{K}", r"\mathbb{A}")
 _DOTS = Name("...")
-
-
-class Foreign(Exception):
-    """Mathematics that is about something else than the kernel's model."""
 
 
 class Unfolding:
@@ -37,7 +27,7 @@ class Unfolding:
         self.entries: dict[str, Entry] = {}
         self._contexts: set[str] = set()
         """The policies and bandits that are named."""
-        self.sides = tuple(rewrite(side, self._expanded) for side in sides)
+        self.sides = tuple(rewrite(side, self._unfolded) for side in sides)
         for role in "mean", "reward", "assignment":
             if sum(x.role == role for x in self.entries.values()) > 1:
                 raise Foreign
@@ -50,11 +40,11 @@ class Unfolding:
         """Every reading in which no two symbols that books differ on are the same regret."""
         first = cls(glossary, sides, {})
         entries = first.entries
-        for choice in product(*(range(len(x.meanings)) for x in entries.values())):
-            chosen = [(x, x.meanings[n].role) for x, n in zip(entries.values(), choice)]
+        for choice in product(*(range(len(x.senses)) for x in entries.values())):
+            chosen = [(x, x.senses[n].role) for x, n in zip(entries.values(), choice)]
             roles = [role for _, role in chosen]
             if not any(
-                x.meanings[1:] and role in REGRETS and roles.count(role) > 1 for x, role in chosen
+                x.senses[1:] and role in REGRETS and roles.count(role) > 1 for x, role in chosen
             ):
                 yield cls(glossary, sides, dict(zip(entries, choice))) if any(choice) else first
 
@@ -70,19 +60,17 @@ class Unfolding:
             else:
                 yield self._part(part)
 
-    def meaning(self, name: str) -> Meaning:
-        return self.entries[name].meanings[self._choice.get(name, 0)]
+    def sense(self, name: str) -> Sense:
+        return self.entries[name].senses[self._choice.get(name, 0)]
 
-    def _expanded(self, tree: Formula) -> Formula | None:
+    def _unfolded(self, tree: Formula) -> Formula | None:
         symbol = Symbol.of(tree)
         if symbol and (entry := self._glossary.entry(symbol)):
             return self._meant(symbol, entry)
         match tree:
-            case Call("^", (base, Numeral(2))) if (
-                symbol := Symbol.of(base)
-            ) and symbol.name == r"\sigma":
-                if len(symbol.indices) == 1 and self._glossary.prose.says(Cue.VARIANCES):
-                    return call("variance", self._part(symbol.indices[0]))
+            case Call("^", (Call("_" | "apply", (Name(r"\sigma"), arm)), Numeral(2))):
+                if self._glossary.prose.says(Cue.VARIANCES):
+                    return call("variance", self._part(arm))
             case Call("apply", (head, Call("^", (index, Numeral() as power)))):
                 # The grammar cannot tell N(T)^2 from p(1-p)^2.
                 symbol = Symbol.of(call("apply", head, index))
@@ -98,7 +86,7 @@ class Unfolding:
         return None
 
     def _part(self, tree: Formula) -> Formula:
-        return rewrite(tree, self._expanded)
+        return rewrite(tree, self._unfolded)
 
     def _meant(self, symbol: Symbol, entry: Entry) -> Formula:
         # One letter may be two symbols, as the gap of an arm and the gap of a round are.
@@ -106,14 +94,7 @@ class Unfolding:
         self.entries[key] = entry
         label = symbol.name.partition("^{")[2] if not entry.sure else ""
         self._contexts |= {label, *map(str, symbol.context)} - {""}
-        meaning, values = self.meaning(key), {}
-        for parameter, index in zip(meaning.parameters, map(self._part, symbol.indices)):
-            match parameter:
-                case Name(name):
-                    values[name] = index
-                case Call("+" | "-" as sign, (Name(name), shift)):
-                    values[name] = call("-" if sign == "+" else "+", index, shift)
-        return substitute(meaning.body, values)
+        return self.sense(key).at([*map(self._part, symbol.indices)])
 
     def _ranging(self, function: str, below: Formula, above: Formula, body: Formula) -> Formula:
         clauses = _clauses(below)
@@ -124,12 +105,8 @@ class Unfolding:
                 clauses = []
             case [Call("=", (Name() as index, first)), *clauses]:
                 pass
-            case [
-                Call("<=", (Numeral() as first, Name() as index)),
-                Call("<=", (_, last)),
-                *clauses,
-            ]:
-                pass
+            case [Call("<=", (Numeral() as first, Name() as index)), Call("<=", ends), *clauses]:
+                last = ends[1]
             case [Call("in", (Name() as index, Call("[]", members))), *clauses]:
                 if len(members) > 1 and _DOTS not in members:
                     raise Foreign
@@ -143,15 +120,12 @@ class Unfolding:
             case [condition, *_]:
                 # As under a sum over "gap of i > 0": the index is the first letter that is one.
                 nodes = (x for x in walk(condition) if isinstance(x, Name))
-                found = next((x for x in nodes if x.name in "ijkab" or is_round(x)), None)
+                found = next((x for x in nodes if is_arm(x) or is_round(x)), None)
                 if found is None:
                     raise Foreign
                 index = found
-        if clauses and function != "sum":
-            return call(f"{function} where", self._part(call("and", *clauses)), self._part(body))
-        factors = [*(call("indicator", clause) for clause in clauses), body]
-        whole = self._part(call("*", *factors) if clauses else body)
-        return over(function, index, first, self._part(last), whole)
+        whole = self._part(call("where", *clauses, body) if clauses else body)
+        return call(function, index, first, self._part(last), whole)
 
 
 def _clauses(below: Formula) -> list[Formula]:
@@ -167,7 +141,7 @@ def closed(body: Formula) -> Formula:
         match tree:
             case Call(function, (Name(name), first, last, inner)) if function in _RANGING.values():
                 index = Name(f"{name}#")
-                return over(function, index, first, last, substitute(closed(inner), {name: index}))
+                return call(function, index, first, last, substitute(closed(inner), {name: index}))
         return None
 
     return rewrite(body, renamed)

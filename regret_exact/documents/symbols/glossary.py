@@ -4,23 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from regret_exact.documents.derivations.cues import Cue, Prose
-from regret_exact.documents.derivations.meanings import (
-    ARM,
-    COUNT,
-    COUNT_AT_THE_END,
-    COUNT_BEFORE,
-    COUNT_EXPECTED,
-    EXTREME_GAPS,
-    REGRETS,
-    STANDARD,
-    TIME,
-    Meaning,
-    Symbol,
-    is_round,
-)
+from regret_exact.documents.prose.cues import Cue, Prose
+from regret_exact.documents.symbols import meanings
+from regret_exact.documents.symbols.meanings import ARM, COUNT, REGRETS, STANDARD, TIME, Sense
+from regret_exact.documents.symbols.spelling import Symbol, is_round
 from regret_exact.documents.tex.grammar import read
 from regret_exact.exact.errors import InputError
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, walk
@@ -29,7 +19,7 @@ from regret_exact.problems.notation import Notation
 
 @dataclass(frozen=True)
 class Entry:
-    meanings: tuple[Meaning, ...]
+    senses: tuple[Sense, ...]
     """Several if books differ, the likeliest first."""
     sure: bool = True
     """If not, a step with this symbol can be proved, but never called wrong."""
@@ -38,9 +28,13 @@ class Entry:
     chosen: bool = False
     """Whether an option gave it."""
 
+    @classmethod
+    def standard(cls, role: str | None) -> Entry:
+        return cls((STANDARD[role],))
+
     @property
     def role(self) -> str | None:
-        return self.meanings[0].role
+        return self.senses[0].role
 
     @property
     def is_usual(self) -> bool:
@@ -48,7 +42,7 @@ class Entry:
 
     @property
     def essence(self) -> object:
-        return self.meanings, self.sure, self.section is None, self.chosen
+        return self.senses, self.sure, self.section is None, self.chosen
 
 
 _USUAL = [
@@ -67,8 +61,6 @@ _USUAL = [
 ]
 """Symbols, what books mean by them, and whether they can hardly mean anything else."""
 _USUAL_NAMES = {name for names, _, _ in _USUAL for name in names.split()}
-_SECOND_CHOICES = ("a", "I", "i", "J", "k", r"\pi", "T", "n")
-"""Letters that mostly mean something else."""
 _NOT_A_TOTAL = r"^(?!.*(?:total|cumulative|average|mean|expected|sum))"
 _DESCRIPTIONS: dict[str | None, str] = {
     "reward": rf"{_NOT_A_TOTAL}.*(?:reward|payoff|outcome|loss)",
@@ -80,8 +72,9 @@ _DESCRIPTIONS: dict[str | None, str] = {
 
 
 class Glossary:
-    def __init__(self, prose: Prose, notation: str | None, symbols: Mapping[str, str]) -> None:
-        self.prose, self.section = prose, 0
+    def __init__(self, notation: str | None, symbols: Mapping[str, str]) -> None:
+        self.prose, self.section = Prose(), 0
+        self.has_options = bool(notation or symbols)
         self.version = 0
         """Rises with each change that could alter a reading."""
         self.horizon, self.arms = "T", "K"
@@ -91,13 +84,13 @@ class Glossary:
         for names, roles, sure in _USUAL:
             for name in names.split():
                 self.put(name, Entry(tuple(STANDARD[role] for role in roles), sure))
-        for name, body in EXTREME_GAPS.items():
-            self.put(name, Entry((Meaning("extreme gap", (), body),)))
-        if notation or symbols:
-            self._choose(Notation.of(notation or "bar", symbols), notation, symbols)
+        for name, sense in meanings.EXTREME_GAPS.items():
+            self.put(name, Entry((sense,)))
+        if self.has_options:
+            self._choose(notation, symbols)
 
-    def _choose(self, chosen: Notation, notation: str | None, symbols: Mapping[str, str]) -> None:
-        usual = Notation.of("bar")
+    def _choose(self, notation: str | None, symbols: Mapping[str, str]) -> None:
+        chosen, usual = Notation.of(notation or "bar", symbols), Notation.of("bar")
         named = {key.strip().casefold().replace("-", "_") for key in symbols}
         for role in (*STANDARD, "horizon", "arms"):
             tex = getattr(chosen, str(role))
@@ -109,7 +102,7 @@ class Glossary:
                     setattr(self, str(role), name)
 
     def put(self, name: str, entry: Entry) -> None:
-        parameters = entry.meanings[0].parameters
+        parameters = entry.senses[0].parameters
         known = self._entries.get((name, len(parameters)))
         was = known.role if known and len(parameters) == 1 else None
         if (was in ("mean", "gap") and is_round(parameters[0])) or (
@@ -123,6 +116,7 @@ class Glossary:
     def heading(self) -> None:
         """A letter such as S may be put to another use in a new section, without a word."""
         self.section += 1
+        self.prose.heading()
         for (name, _), entry in list(self._entries.items()):
             if entry.role is None and entry.sure and name not in _USUAL_NAMES:
                 self.put(name, replace(entry, sure=False))
@@ -142,44 +136,35 @@ class Glossary:
         """These symbols have made up a regret, so they are what they were guessed to be."""
         for name, entry in entries.items():
             if entry.role in ("reward", "best_mean"):
-                self.put(name, Entry((STANDARD[entry.role],)))
+                self.put(name, Entry.standard(entry.role))
         if isinstance(time, Name) and not is_round(time):
             self.horizon = time.name
 
     def take_in_descriptions(self) -> None:
         """Words can name a reward, or cast doubt on a usual meaning. A formula outranks them."""
         for tex, words in self.prose.new_descriptions():
-            try:
-                symbol = Symbol.of(read(tex))
-            except InputError:
-                continue
-            if symbol is None:
-                continue
-            entry = self._entries.get((symbol.name, len(symbol.indices)))
-            is_of_a_round = len(symbol.indices) == 1 and is_round(symbol.indices[0])
-            if is_of_a_round and re.search(_DESCRIPTIONS["reward"], words.lower()):
-                if entry is None or entry.role in (*REGRETS, "reward"):
-                    self.put(symbol.name, Entry((STANDARD["reward"],)))
-            elif (
-                entry
-                and entry.is_usual
-                and not re.search(_DESCRIPTIONS.get(entry.role, ""), words.lower())
-            ):
-                self.doubt(symbol)
+            with suppress(InputError):
+                if symbol := Symbol.of(read(tex)):
+                    self._describe(symbol, words.lower())
+
+    def _describe(self, symbol: Symbol, words: str) -> None:
+        entry = self._entries.get((symbol.name, len(symbol.indices)))
+        is_of_a_round = len(symbol.indices) == 1 and is_round(symbol.indices[0])
+        if is_of_a_round and re.search(_DESCRIPTIONS["reward"], words):
+            if entry is None or entry.role in (*REGRETS, "reward"):
+                self.put(symbol.name, Entry.standard("reward"))
+        elif entry and entry.is_usual and not re.search(_DESCRIPTIONS.get(entry.role, ""), words):
+            self.doubt(symbol)
 
     def entry(self, symbol: Symbol) -> Entry | None:
         name, indices, _ = symbol
-        if (
-            len(indices) == 1
-            and name in self._of_rounds
-            and is_round(indices[0])
-            and not _is_played(indices[0])
-        ):
+        is_of_a_round = len(indices) == 1 and name in self._of_rounds and is_round(indices[0])
+        if is_of_a_round and not _is_played(indices[0]):
             return self._of_rounds[name]
         entry = self._entries.get((name, len(indices)))
         if entry is None:
             return self._variant(symbol)
-        if entry.section is None and entry.meanings == (COUNT,):
+        if entry.section is None and entry.senses == (COUNT,):
             return self._count(entry, indices)
         if entry.role == "assignment" and not (entry.chosen or name == "A" or is_round(indices[0])):
             return None
@@ -193,7 +178,8 @@ class Glossary:
         name, indices, _ = symbol
         timed = self._entries.get((name, len(indices) + 1))
         if timed and timed.role == "count" and indices and isinstance(indices[0], Name | Numeral):
-            return None if is_round(indices[0]) else Entry((COUNT_AT_THE_END,), sure=False)
+            is_a_time = is_round(indices[0]) or (name == "T" and isinstance(indices[0], Numeral))
+            return None if is_a_time else Entry((meanings.COUNT_AT_THE_END,), sure=False)
         labelled = self._entries.get((name.partition("^{")[0], len(indices)))
         if labelled and labelled.role in REGRETS:
             return replace(labelled, sure=False)
@@ -201,10 +187,8 @@ class Glossary:
         if single and single.role == "reward" and len(indices) == 2:
             for time, arm in (0, 1), (1, 0):
                 if _is_played(indices[arm]) and indices[arm].parts[1] == indices[time]:
-                    parameters = (TIME, ARM) if time == 0 else (ARM, TIME)
-                    return replace(
-                        single, meanings=(STANDARD["reward"]._replace(parameters=parameters),)
-                    )
+                    order = (TIME, ARM) if time == 0 else (ARM, TIME)
+                    return replace(single, senses=(STANDARD["reward"]._replace(parameters=order),))
         return None
 
     def _count(self, entry: Entry, indices: tuple[Formula, ...]) -> Entry:
@@ -213,33 +197,26 @@ class Glossary:
         time_first = not _is_played(indices[0]) and (
             is_round(first) or first in (TIME, Name("n"), Name(self.horizon))
         )
-        meanings = [COUNT]
-        meanings += [COUNT_BEFORE] * (time_first or self.prose.says(Cue.COUNTS_BEFORE))
-        meanings += [COUNT_EXPECTED] * self.prose.says(Cue.EXPECTED_COUNTS)
-        if time_first:
-            meanings = [x._replace(parameters=(TIME, ARM)) for x in meanings]
-        return replace(entry, meanings=tuple(meanings))
+        senses = [COUNT]
+        senses += [meanings.COUNT_BEFORE] * (time_first or self.prose.says(Cue.COUNTS_BEFORE))
+        senses += [meanings.COUNT_EXPECTED] * self.prose.says(Cue.EXPECTED_COUNTS)
+        order = (TIME, ARM) if time_first else (ARM, TIME)
+        return replace(entry, senses=tuple(x._replace(parameters=order) for x in senses))
 
     @property
     def is_self_contained(self) -> bool:
         """Whether the document has set up its own gaps, and so states its own conventions."""
         return any(x.role == "gap" and x.section is not None for x in self._entries.values())
 
-    def role(self, name: str) -> str | None:
-        """A letter that is both a count and a size, as T can be, is the size."""
-        if name in (self.horizon, self.arms):
-            return "horizon" if name == self.horizon else "arms"
-        if name in self._of_rounds and self._of_rounds[name].role == "reward":
-            return "reward"
-        entries = (self._entries.get((name, size)) for size in (1, 2, 0))
-        entry = next((x for x in entries if x), None)
-        if entry is None or not (entry.sure or entry.section is not None):
+    def role(self, symbol: Symbol | None) -> str | None:
+        """What it surely stands for, as the notation's tables call it, among arms with rewards."""
+        if symbol in (Symbol(self.horizon), Symbol(self.arms)):
+            return "horizon" if symbol == Symbol(self.horizon) else "arms"
+        entry = self.entry(symbol) if symbol else None
+        if entry is None or not entry.sure:
             return None
-        role = entry.role
-        is_spare = entry.is_usual and name in _SECOND_CHOICES
-        if role in ("best_mean", "gap") and self.prose.says(Cue.SMALLEST_IS_BEST):
-            return None
-        return None if is_spare else role
+        is_reversed = entry.role in ("best_mean", "gap") and self.prose.says(Cue.SMALLEST_IS_BEST)
+        return None if is_reversed else entry.role
 
 
 def _is_played(tree: Formula) -> bool:

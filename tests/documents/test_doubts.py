@@ -1,0 +1,48 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Here $3$ + $4=7$.",
+        r"That is $1/4=25$\%.",
+        r"It costs $2\times 500000=1$ million.",
+        r"Modulo 5, $3+4=2$.",
+        r"Then $3=4$, a contradiction.",
+    ],
+)
+def test_the_words_around_a_formula_can_excuse_it(verdicts, text):
+    assert verdicts(text) == "skipped"
+
+
+def test_an_event_is_not_equal_to_its_chance(verdicts):
+    assert verdicts(r"The share with $|x|\ge0.07=3/100$.") == "skipped skipped"
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "plain"),
+    [
+        (r"The answers rank as $1>2>3$.", r"So $1>2$."),
+        (r"The codes are $x=3=4$.", r"So $1+2=3=4$."),
+        (r"So $f=3<4=3$.", r"So $f=3<2+2=3$."),
+        (r"What if $2^7=5^3$?", r"So $2^7=5^3$."),
+        (r"Reject if $0.07<0.05$.", r"If so, $0.07<0.05$."),
+        (r"Is $0.07<0.05$?", r"Is it? $0.07<0.05$."),
+        (r"We need $1/3+1/3=1-2/3$.", r"We need $1/3+1/3=1/3$."),
+        (r"So $n=216.09\approx217$.", r"So $n=216.09\approx216.2$."),
+        (r"So $0.24\approx0.25$.", r"So $0.244\approx0.25$."),
+        (r"So $2e=6$.", r"So $2e=5.34$."),
+        (r"So $1-e\approx0.37$.", r"So $1-1/e\approx0.37$."),
+        (r"So $\pi(1-\pi)\approx0.21$.", r"So $\sqrt{2\pi}\approx0.21$."),
+    ],
+)
+def test_only_a_calculation_speaks_for_itself(verdicts, doubtful, plain):
+    assert verdicts(doubtful).endswith("skipped")
+    assert "wrong" not in verdicts(doubtful)
+    assert verdicts(plain).endswith("wrong")
+
+
+def test_e_and_pi_may_be_given_values(verdicts):
+    assert verdicts(r"Take $e=3$ and $\pi=0.3$, so $e(1-\pi)=2.1$ and $e\pi=0.9$.").endswith(
+        "exact"
+    )
