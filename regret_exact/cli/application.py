@@ -53,7 +53,7 @@ def _command(name: str, arguments: list[str]) -> int:
     def show_help(context: click.Context, option: click.Parameter, asked: bool) -> None:
         if not asked:
             return
-        panels = defaultdict(list, Arguments=[], Options=[])
+        panels = defaultdict[str, list[tuple[str, str]]](list, Arguments=[], Options=[])
         for declared, each in parameters:
             row = each.get_help_record(context) if isinstance(each, click.Option) else None
             panels[declared.panel].append(row or (str(declared.metavar), declared.help))
@@ -65,12 +65,7 @@ def _command(name: str, arguments: list[str]) -> int:
     helping = click.Option(HELP, is_flag=True, is_eager=True, callback=show_help)
     command = click.Command(name, params=[*(x for _, x in parameters), helping])
     command.add_help_option = False
-    try:
-        status = call(function, command.make_context(name, arguments).params)
-    except Exception as error:  # Until every command has moved.
-        if type(error).__name__ != "Exit":
-            raise
-        status = error.exit_code  # type: ignore[attr-defined]
+    status = call(function, command.make_context(name, arguments).params)
     return status if isinstance(status, int) else 0
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from glob import glob
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.user_policy import named_policies
@@ -24,7 +24,7 @@ File = Annotated[
 
 Assume = Annotated[
     list[str] | None,
-    Option(metavar="RELATION", help="Narrow the symbols' values: '0.1 <= p - q'."),
+    Option(metavar="RELATION", help="Only where this holds: '0.1 <= p - q'."),
 ]
 
 Json = Annotated[bool, Option(help="Write JSON, with whole fractions.")]
@@ -48,10 +48,6 @@ def _limit(metavar: str, help: str) -> Option:
     return Option(metavar=metavar, help=help, panel="Computation")
 
 
-def grouped(command: Any) -> Any:  # Until every command has moved.
-    return command
-
-
 @dataclass(frozen=True)
 class PolicyOptions:
     """Arms, policies and a horizon."""
@@ -67,20 +63,21 @@ class PolicyOptions:
     best: Annotated[str | None, _key("ARM", "The best arm among symbolic means.")] = None
     policy: Annotated[
         list[str] | None,
-        _key("TEXT", "Such as ucb1, 'EpsilonGreedy(0.1)', module:name or file.py:name."),
+        _key("[LABEL: ]TEXT", "Such as ucb1, 'EpsilonGreedy(0.1)', module:name or file.py:name."),
     ] = None
     horizon: Annotated[
         str | None, _key("T", "The number of rounds; for check, also a range: 1:100.")
     ] = None
 
-    def read_keys(self, file: Path | None = None, keep: Collection[str] = ()) -> dict[str, Any]:
+    def read_keys(self, file: Path | None = None, keep: Collection[str] = ()) -> dict[str, object]:
         """The file's keys, overridden by the options. No option pushes out those in `keep`."""
         given = {key: value for key, value in vars(self).items() if value is not None}
         if self.policy:
             policies = named_policies(self.policy)
             given["policy"] = policies if len(policies) > 1 else next(iter(policies.values()))
         if counts := given.get("expected_counts"):
-            given["expected_counts"] = _named_counts(counts) if len(counts) > 1 else counts[0]
+            numbered = {str(number): text for number, text in enumerate(counts, 1)}
+            given["expected_counts"] = numbered if len(counts) > 1 else counts[0]
         if file is None:
             return given
         if re.fullmatch(r"[\d.,;/%]+", str(file)) and not file.exists():
@@ -146,6 +143,14 @@ class ProblemOptions(PolicyOptions):
     unit: Annotated[str | None, _key("TEXT", "The unit of reward, in the plural.")] = None
 
 
+class Limits(TypedDict):
+    budget: Budget
+
+
+class EngineLimits(Limits):
+    arithmetic: str
+
+
 @dataclass(frozen=True)
 class BudgetOptions:
     budget: Annotated[str, _limit("SECONDS", "Stop a job that takes longer.")] = (
@@ -153,7 +158,7 @@ class BudgetOptions:
     )
     memory: Annotated[str, _limit("GB", "Stop a job that needs more.")] = f"{Budget.gigabytes:g}"
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> Limits:
         """Keyword arguments for the engine."""
         return {"budget": Budget(self.budget, self.memory)}  # type: ignore[arg-type]
 
@@ -164,13 +169,9 @@ class EngineOptions(BudgetOptions):
         str, _limit("exact|bounds", "Fractions, or fast certified enclosures.")
     ] = "exact"
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> EngineLimits:
         arithmetic = one_of(self.arithmetic, "arithmetic", ("exact", "bounds"))
-        return super().read() | {"arithmetic": arithmetic}
-
-
-def _named_counts(lists: list[str]) -> dict[str, str]:
-    return {str(number): text for number, text in enumerate(lists, 1)}
+        return {**super().read(), "arithmetic": arithmetic}
 
 
 def read_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str, str]:

@@ -73,12 +73,11 @@ def complain(message: str) -> None:
 def _print(pieces: Iterable[str], stream: TextIO | None) -> None:
     if stream is None:
         raise OSError(0, "It is closed")
-    if stream in (sys.__stdout__, sys.__stderr__):
-        # Python's own streams may miss a short write, repeat a failed one at exit, or refuse μ.
-        stream.flush()
-        _write(pieces, os.dup(stream.fileno()))
-    else:
-        stream.writelines(pieces)
+    stream.flush()
+    if stream not in (sys.__stdout__, sys.__stderr__):
+        return stream.writelines(pieces)  # The caller's own, as in a notebook.
+    # Python's own streams may miss a short write, repeat a failed one at exit, or refuse μ.
+    return _write(pieces, os.dup(1 if stream is sys.__stdout__ else 2))
 
 
 def _write(pieces: Iterable[str], file: Path | int) -> None:

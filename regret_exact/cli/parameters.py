@@ -38,11 +38,10 @@ class Argument(Option):
 
 def parameters_of(command: Callable[..., object]) -> Iterator[tuple[Option, click.Parameter]]:
     for each in inspect.signature(command, eval_str=True).parameters.values():
-        if _is_group(each):
+        if is_dataclass(each.annotation):
             yield from parameters_of(each.annotation)
         else:
             kind, declared = get_args(each.annotation)
-            declared = _from_typer(declared)
             kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
             yield declared, _parameter(each, kind, declared)
 
@@ -51,25 +50,11 @@ def call(command: Callable[..., object], parsed: Mapping[str, object]) -> object
     """With what Click has parsed. What was not given keeps its default."""
     given = {}
     for name, each in inspect.signature(command, eval_str=True).parameters.items():
-        if _is_group(each):
+        if is_dataclass(each.annotation):
             given[name] = call(each.annotation, parsed)
         elif (value := parsed[name]) not in (None, ()):
             given[name] = list(value) if isinstance(value, tuple) else value
     return command(**given)
-
-
-def _is_group(parameter: inspect.Parameter) -> bool:
-    return is_dataclass(parameter.annotation)
-
-
-def _from_typer(declared):  # type: ignore[no-untyped-def]  # Until every command has moved.
-    if isinstance(declared, Option):
-        return declared
-    if type(declared).__name__ == "ArgumentInfo":
-        return Argument(help=declared.help, metavar=declared.metavar)
-    flags = [x for x in (declared.default, *(declared.param_decls or ())) if isinstance(x, str)]
-    panel = declared.rich_help_panel or "Options"
-    return Option(*flags, help=declared.help, metavar=declared.metavar, panel=panel)
 
 
 def _parameter(each: inspect.Parameter, kind: type, declared: Option) -> click.Parameter:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from regret_exact.cli.tables import text_table
 from regret_exact.exact.enclosure import Enclosure
@@ -94,7 +93,7 @@ def _heading(data: Record) -> str:
     return (f"{data['title']}\n" if "title" in data else "") + text_table(rows)
 
 
-def _values(rows: Iterable[tuple[str, Any]]) -> str:
+def _values(rows: Iterable[tuple[str, Value | int]]) -> str:
     return text_table((label, " ".join(_both(value))) for label, value in rows)
 
 
@@ -144,7 +143,7 @@ def _arms(data: Record) -> str:
     return text_table(rows, header)
 
 
-def _law(names: list[str], pmf: Iterable[tuple[Sequence[Any], Any]]) -> str:
+def _law(names: list[str], pmf: Iterable[tuple[Sequence[Value], Value]]) -> str:
     rows = ([*map(_plain, values), *_both(chance)] for values, chance in pmf)
     return text_table(rows, [*names, "probability", ""])
 
@@ -244,7 +243,7 @@ def _comparison(data: Record) -> Iterator[str]:
         yield from _sections(each)
 
 
-def _headline(data: Record) -> dict[str, Any]:
+def _headline(data: Record) -> Record:
     """The figures that are set side by side."""
     if data["kind"] == "values":
         return {_one_line(text): value for text, value in data["values"].items()}

@@ -1,9 +1,7 @@
-"""Tables as plain text and as CSV. Cells are text and stay text."""
+"""Tables as plain text. Cells are text and stay text, in CSV too."""
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
@@ -39,12 +37,6 @@ def _stacked(row: Sequence[str], header: Sequence[str]) -> str:
     """A line for each cell, where columns would be too wide to follow."""
     cells = ((f"{name}:" if name else "", cell.strip()) for name, cell in zip(header, row) if cell)
     return "\n  ".join(" ".join(cell).strip() for cell in cells) + "\n"
-
-
-def csv_table(rows: Iterable[Sequence[str]], header: Sequence[str]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows([header, *rows])
-    return buffer.getvalue()
 
 
 def csv_label(text: str) -> str:

@@ -12,11 +12,17 @@ from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.policies import Policy, as_policy
 
 _OWN = re.compile(r"(.+\.py|[\w.]+):(\w+)")
+# The space tells a label from module:name.
+_LABELLED = re.compile(r"""(?s)([^:"']+):\s(.+)""")
 
 
 def named_policies(texts: list[str]) -> dict[str, Policy]:
-    """Each policy, under the text that names it."""
-    policies = {" ".join(text.split()): policy_named(text) for text in texts}
+    """Each policy, under its label or else the text that names it."""
+    policies = {}
+    for text in texts:
+        labelled = _LABELLED.fullmatch(text)
+        label, policy = labelled.groups() if labelled else (text, text)
+        policies[" ".join(label.split())] = policy_named(policy)
     if len(policies) < len(texts):
         raise InputError("The same --policy is given twice. Give each once.")
     return policies

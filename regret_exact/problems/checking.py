@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Unpack
 
-from regret_exact.exact.gate import sequence
 from regret_exact.model.allocation import UnbalancedCounts
-from regret_exact.problems.claims import folded
+from regret_exact.problems.claims import folded, one_or_more
 from regret_exact.problems.decomposition import COUNTS_RULE, decomposition_checks
 from regret_exact.problems.findings import CheckReport, Finding
-from regret_exact.problems.problem import CountsProblem, Problem, Single, singles
+from regret_exact.problems.problem import CountsProblem, Problem, Solving, singles
 from regret_exact.problems.reader import (
     KINDS,
     about,
@@ -28,52 +27,46 @@ from regret_exact.problems.traces import TRACE_CLAIMS, is_trace, trace_findings,
 
 
 def check(
-    problem: Problem | Mapping[str, Any] | str | PathLike[str],
+    problem: Problem | Mapping[str, object] | str | PathLike[str],
     *statements: str,
     assume: str | Iterable[str] = (),
     strict: bool = False,
-    **options: Any,
+    **options: Unpack[Solving],
 ) -> CheckReport:
     """Judges the claims of a problem, a problem file or a mapping of its keys, and these too.
 
     `strict` rejects rounded decimals. The other options are those of `analyze`.
     """
-    assume = [assume] if isinstance(assume, str) else sequence(assume, "assume")
+    if isinstance(problem, str | PathLike):
+        with about(problem):
+            return check(read_toml(problem), *statements, assume=assume, strict=strict, **options)
+    assumed, findings = one_or_more(assume, "assume"), list[Finding]()
     horizons: Sequence[int] = ()
-    findings: list[Finding] = []
-    with about(problem if isinstance(problem, str | PathLike) else None):
-        if isinstance(problem, str | PathLike):
-            problem = read_toml(problem)
-        if isinstance(problem, Mapping):
-            keys, horizons = with_horizons(checked_keys(problem))
-            if statements and not keys.keys() & {*KINDS, "claims"}:
-                judge = Judge(problem, strict, assume=assume, **options)
-                return CheckReport.of(map(judge.relation, statements))
-            if is_trace(keys):
-                claims = claims_table(keys)
-                findings += trace_findings(trace_from(keys, options.get("budget")), claims, strict)
-                # Any other claim is about the path alone.
-                rest = {key: x for key, x in claims.items() if folded(key) not in TRACE_CLAIMS}
-                if not (rest or statements):
-                    return CheckReport.of(findings, printable_text(keys.get("title"), "title"))
-                keys, horizons = keys | {"claims": rest, "policy": None, "horizon": None}, ()
-            try:
-                problem = problem_from(keys)
-            except UnbalancedCounts as error:
-                notes = (str(error), "No claim was judged.")
-                return CheckReport.of([Finding(COUNTS_RULE, "fails", notes=notes)])
-        for single in singles(problem):
-            prefix = f"{single.name}: " if single.name else ""
-            with about(single.name):
-                judge = Judge(single, strict, assume=assume, horizons=horizons, **options)
-                for finding in _findings(single, judge, statements):
-                    findings.append(replace(finding, text=prefix + finding.text))
+    if isinstance(problem, Mapping):
+        keys, horizons = with_horizons(checked_keys(problem))
+        if statements and not keys.keys() & {*KINDS, "claims"}:
+            judge = Judge(problem, strict, assume=assumed, **options)
+            return CheckReport.of(map(judge.relation, statements))
+        if is_trace(keys):
+            claims = claims_table(keys)
+            findings += trace_findings(trace_from(keys, options.get("budget")), claims, strict)
+            # Any other claim is about the path alone.
+            rest = {key: x for key, x in claims.items() if folded(key) not in TRACE_CLAIMS}
+            if not (rest or statements):
+                return CheckReport.of(findings, printable_text(keys.get("title"), "title"))
+            keys, horizons = keys | {"claims": rest, "policy": None, "horizon": None}, ()
+        try:
+            problem = problem_from(keys)
+        except UnbalancedCounts as error:
+            notes = (str(error), "No claim was judged.")
+            return CheckReport.of([Finding(COUNTS_RULE, "fails", notes=notes)])
+    for single in singles(problem):
+        with about(single.name):
+            judge = Judge(single, strict, assume=assumed, horizons=horizons, **options)
+            # A slip in the last statement should not wait for the proof of the first.
+            found = list(map(judge.claim, [*single.claims, *map(judge.read, statements)]))
+        if isinstance(single, CountsProblem):
+            found += decomposition_checks(single, strict)
+        prefix = f"{single.name}: " if single.name else ""
+        findings += (replace(finding, text=prefix + finding.text) for finding in found)
     return CheckReport.of(findings, problem.title)
-
-
-def _findings(problem: Single, judge: Judge, statements: Sequence[str]) -> Iterator[Finding]:
-    # A slip in the last statement should not wait for the proof of the first.
-    yield from map(judge.claim, [*problem.claims, *map(judge.read, statements)])
-    if isinstance(problem, CountsProblem):
-        for rule, breach in decomposition_checks(problem, judge.strict):
-            yield Finding(rule, "fails", notes=(breach,)) if breach else Finding(rule, "holds")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from regret_exact.exact.formatting import describe, json_value, short_text
 from regret_exact.exact.numbers import Value
@@ -44,17 +44,16 @@ class Finding:
     slack: Value | None = None
     """By how much an inequality between numbers holds."""
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, object]:
         """As in JSON, without the fields that are empty."""
+        numbers = {"claimed": self.claimed, "value": self.value, "slack": self.slack}
         point = self.counterexample or {}
         fields = {
             "text": self.text,
             "verdict": "wrong" if self.verdict == "fails" else self.verdict,
             "file": self.file,
             "line": self.line,
-            "claimed": None if self.claimed is None else json_value(self.claimed),
-            "value": None if self.value is None else json_value(self.value),
-            "slack": None if self.slack is None else json_value(self.slack),
+            **{name: json_value(x) for name, x in numbers.items() if x is not None},
             "counterexample": {k: x if k == "horizon" else json_value(x) for k, x in point.items()},
             "mistakes": list(self.mistakes),
             "notes": list(self.notes),
@@ -80,7 +79,7 @@ class CheckReport(Report):
         verdict = worst(_COUNTS_AS[x.verdict] for x in found if x.verdict in _COUNTS_AS)
         return cls(verdict, title, found)
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, object]:
         """What `check --json` writes."""
         findings = [x.record() for x in self.findings if x.verdict != "holds"]
         return {"format": 1, "kind": "check", "verdict": self.verdict, "findings": findings}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from regret_exact.engine.all_means.questions import links
@@ -32,7 +33,7 @@ def rounds_from(claimed: Fraction) -> Enclosure:
     return Enclosure(claimed - rounding(claimed), claimed + rounding(claimed))
 
 
-def typed(formula: Formula | None) -> Fraction | None:
+def typed(formula: Formula) -> Fraction | None:
     """The number, with its digits, if the formula is one number and nothing else."""
     match formula:
         case Numeral(value):
@@ -45,13 +46,30 @@ def typed(formula: Formula | None) -> Fraction | None:
 def judge(claimed: Value, truth: Value, strict: bool = False) -> Judgement:
     """Formulas in symbols that differ are inconclusive: they may yet agree on their range."""
     if is_symbolic(claimed) or is_symbolic(truth := tidy(truth)):
-        is_enclosed = isinstance(claimed, Enclosure) or isinstance(truth, Enclosure)
-        return "inconclusive" if is_enclosed or tidy(claimed - truth) != 0 else "exact"
+        if isinstance(claimed, Enclosure) or isinstance(truth, Enclosure):
+            return "inconclusive"
+        return "exact" if tidy(claimed - truth) == 0 else "inconclusive"
     known, point = Enclosure.of(truth), Enclosure.of(claimed)
     allowed = rounds_from(claimed) if isinstance(claimed, Fraction) and not strict else point
     if known in allowed and not point.width:
         return "exact" if known == point else "rounded"
     return "inconclusive" if known.overlaps(allowed) else "wrong"
+
+
+def compared(claimed: Value, truth: Value, strict: bool) -> Finding:
+    """The verdict on a claimed value, and why a wrong one is wrong if it comes close."""
+    verdict, places, note = judge(claimed, truth, strict), places_typed(claimed), ""
+    if verdict == "wrong" and judge(claimed, truth) != "wrong":
+        note = "It is not exact, which a strict check requires."
+    elif verdict == "wrong" and isinstance(truth, Fraction) and isinstance(claimed, Fraction):
+        miss = abs(truth - claimed)
+        if places and miss * 10**places < 1:
+            note = f"To the places typed, the value rounds to {fixed_text(truth, places)}."
+        elif not places and miss < 1 and miss * 20 <= abs(truth):
+            note = "Whole numbers and fractions must be exact. Only decimals may be rounded."
+    elif verdict == "inconclusive" and not (is_symbolic(claimed) or is_symbolic(truth)):
+        note = "The enclosure is too wide to decide this."
+    return Finding("", verdict, claimed=claimed, value=truth, notes=(note,) if note else ())
 
 
 def sides(link: Formula) -> tuple[str, Formula, Formula] | None:
@@ -69,11 +87,11 @@ def worst_of(findings: Sequence[Finding]) -> Finding:
 
 
 class Bench:
-    """Judges claims about one result. Its findings have no text."""
+    """Judges statements about one result. Its findings have no text."""
 
     def __init__(self, result: Result | Bandit, strict: bool, horizon: int | None = None) -> None:
-        self.result, self.strict, self.run = result, strict, run_of(result, horizon)
-        self.horizon = horizon
+        self.result, self.strict, self.horizon = result, strict, horizon
+        self.run = run_of(result, horizon)
         unrounded = result.unrounded if isinstance(result, Allocation) else None
         self._unrounded = None if unrounded is None else run_of(unrounded)
 
@@ -81,83 +99,70 @@ class Bench:
         findings = []
         for link in links(statement):
             relation, left, right = sides(link) or ("", link, link)
-            findings.append(self.equation(left, right) if relation == "=" else self._truth(link))
+            findings.append(self._equation(left, right) if relation == "=" else self._truth(link))
             # A later link may be undefined where this one is false.
             if findings[-1].verdict == "wrong":
                 break
         return worst_of(findings)
 
-    def equation(self, quantity: Formula, value: Formula, truth: Value | None = None) -> Finding:
-        claimed = self.run.value(value) if typed(value) is None else typed(value)
-        if typed(value) is None and isinstance(claimed, Fraction):
-            claimed = claimed + 0  # A given that is only named has not been rounded.
+    def claimed(self, value: Formula) -> Value:
+        if (number := typed(value)) is not None:
+            return number
+        found = self.run.value(value)
+        # A given that is only named has not been rounded.
+        return Fraction(found) if isinstance(found, Fraction) else found
+
+    def with_causes(self, wrong: Finding, quantity: Formula) -> Finding:
+        """Names each mistake that would give the claimed value."""
+        if isinstance(self.result, Bandit) or wrong.claimed is None or wrong.value is None:
+            return wrong
+        causes = {
+            x.name: f"Possible cause ({x.name}): {x.explanation}"
+            for x in mistakes(self.result, quantity)
+            if judge(wrong.claimed, x.value) in ("exact", "rounded")
+        }
+        return replace(wrong, mistakes=tuple(causes), notes=(*wrong.notes, *causes.values()))
+
+    def _equation(self, quantity: Formula, value: Formula) -> Finding:
+        claimed = self.claimed(value)
         try:
-            truth = tidy(self.run.value(quantity) if truth is None else truth)
+            truth = tidy(self.run.value(quantity))
         except Undecided as error:
             return Finding("", "inconclusive", claimed=claimed, notes=(_first_line(error),))
-        verdict, notes = judge(claimed, truth, self.strict), []
-        if verdict == "inconclusive" and not (is_symbolic(claimed) or is_symbolic(truth)):
+        found = compared(claimed, truth, self.strict)
+        if found.verdict == "inconclusive" and not (is_symbolic(claimed) or is_symbolic(truth)):
             # Irrational numbers can be equal, which their enclosures never show.
             exactly = self._truth(call("=", quantity, value)).verdict
             may_round = rounding(claimed) and not self.strict
             if exactly == "proved" or (exactly == "wrong" and not may_round):
-                verdict = "exact" if exactly == "proved" else "wrong"
-            notes += ["The enclosure is too wide to decide this."] * (verdict == "inconclusive")
+                found = replace(
+                    found, verdict="exact" if exactly == "proved" else "wrong", notes=()
+                )
         spread = self._unrounded and self._unrounded.value(quantity)
         if isinstance(spread, Enclosure) and spread.width:
             # The givens were rounded, so whatever their true values allow is right.
             fits = judge(claimed, spread) != "wrong"
-            if fits or verdict in ("exact", "rounded"):
-                verdict = "wrong" if self.strict else "rounded"
+            if fits or found.verdict in ("exact", "rounded"):
+                verdict: Judgement = "wrong" if self.strict else "rounded"
                 return Finding("", verdict, claimed=claimed, value=spread, notes=(ROUNDED_COUNTS,))
-        causes = {}
-        if verdict == "wrong":
-            notes += near_miss(claimed, truth)
-        if verdict == "wrong" and judge(claimed, truth) == "wrong":
-            causes = self.causes(quantity, claimed)
-        notes += causes.values()
-        return Finding("", verdict, None, None, claimed, truth, None, tuple(causes), tuple(notes))
-
-    def causes(self, quantity: Formula, claimed: Value) -> dict[str, str]:
-        """By name, a sentence on each mistake that would give the claimed value."""
-        if isinstance(self.result, Bandit) or str(quantity) == "path_probabilities":
-            return {}
-        return {
-            x.name: f"Possible cause ({x.name}): {x.explanation}"
-            for x in mistakes(self.result, quantity)
-            if judge(claimed, x.value) in ("exact", "rounded")
-        }
+        return self.with_causes(found, quantity) if judge(claimed, truth) == "wrong" else found
 
     def _truth(self, link: Formula) -> Finding:
         run = self._unrounded or self.run
         try:
             verdict: Judgement = "proved" if run.value(link) else "wrong"
-            notes = []
         except Undecided as error:
-            verdict, notes = "inconclusive", [_first_line(error)]
-        if (found := sides(link)) is None or notes:
-            return Finding("", verdict, notes=tuple(notes))
-        left, right = run.value(found[1]), run.value(found[2])
+            return Finding("", "inconclusive", notes=(_first_line(error),))
+        if (found := sides(link)) is None:
+            return Finding("", verdict)
+        relation, left, right = found[0], run.value(found[1]), run.value(found[2])
         note = f"The left side is {_decimal(left)} and the right side {_decimal(right)}"
-        if found[0] in ("=", "!=") or is_symbolic(left) or is_symbolic(right):
+        if relation in ("=", "!=") or is_symbolic(left) or is_symbolic(right):
             return Finding("", verdict, notes=(f"{note}.",))
-        slack = right - left if "<" in found[0] else left - right
+        slack = right - left if "<" in relation else left - right
         margin = f"the slack is {_decimal(slack)}"
         margin = margin if verdict == "proved" else f"it fails by {_decimal(-slack)}"
         return Finding("", verdict, notes=(f"{note}: {margin}.",), slack=slack)
-
-
-def near_miss(claimed: Value, truth: Value) -> Iterator[str]:
-    """Why a wrong claim is wrong, if it comes close."""
-    places = places_typed(claimed)
-    if judge(claimed, truth) != "wrong":
-        yield "It is not exact, which a strict check requires."
-    elif isinstance(truth, Fraction) and isinstance(claimed, Fraction):
-        miss = abs(truth - claimed)
-        if places and miss * 10**places < 1:
-            yield f"To the places typed, the value rounds to {fixed_text(truth, places)}."
-        elif not places and miss < 1 and miss * 20 <= abs(truth):
-            yield "Whole numbers and fractions must be exact. Only decimals may be rounded."
 
 
 def _decimal(value: Value) -> str:

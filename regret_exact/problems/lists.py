@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import TypeVar
 
 from regret_exact.exact.errors import InputError, quoted
+from regret_exact.exact.gate import sequence
 
+_Other = TypeVar("_Other")
 _LABELS = ("arms", "assignments")
 _NUMBER = r"[+−-]?[\d./%]+"
 
 
-def items(value: object, what: str) -> Any:
+def items(value: str | _Other, what: str) -> list[str] | _Other:
     """The items of text such as "0.6,0.45" or "0,6; 0,45". Anything else is returned as it is."""
     if not isinstance(value, str):
         return value
@@ -27,12 +29,21 @@ def items(value: object, what: str) -> Any:
     return [_unquoted(piece) for piece in pieces]
 
 
-def rows(value: object, what: str) -> Any:
-    """The rows of text such as "0.5,0.5; 0.2,0.8" or "[[0.5,0.5], [0.2,0.8]]"."""
-    if not isinstance(value, str):
-        return value
-    text = _unwrapped(value)
-    return [items(row, what) for row in _split(text, ",;" if text.startswith("[") else ";")]
+def listed(value: object, what: str) -> tuple[object, ...]:
+    """The items of a list, or of text."""
+    return sequence(items(value, what), what)
+
+
+def labels(arms: object) -> list[str] | None:
+    return None if arms is None else list(map(str, listed(arms, "arms")))
+
+
+def rows(value: object, what: str) -> list[tuple[object, ...]]:
+    """Of a list of lists, or of text such as "0.5,0.5; 0.2,0.8" or "[[0.5,0.5], [0.2,0.8]]"."""
+    if isinstance(value, str):
+        text = _unwrapped(value)
+        value = _split(text, ",;" if text.startswith("[") else ";")
+    return [listed(row, what) for row in sequence(value, what)]
 
 
 def _refuse_decimal_commas(text: str, what: str) -> None:

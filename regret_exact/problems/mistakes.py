@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.engine.values.names import DEFINITIONS
 from regret_exact.engine.values.results import run_of
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.numbers import total
+from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import (
     Call,
@@ -27,7 +27,7 @@ from regret_exact.formulas.tree import (
     substitute,
 )
 from regret_exact.model.path import Path
-from regret_exact.problems.claims import PER_ARM, REGRETS, STATISTICS, formulas_of, in_words
+from regret_exact.problems.claims import REGRETS, STATISTICS, in_words
 from regret_exact.problems.problem import Result
 
 MAX_WRONG_ARMS = 10
@@ -36,33 +36,29 @@ _Misreading: TypeAlias = tuple[str, str, Mapping[str, Formula]]
 """A name, an explanation, and what stands in place of each name; `gap` is of the arm `i`."""
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(NamedTuple):
     name: str
     explanation: str
     """One sentence of plain text."""
-    value: Any
-    """A tuple where the quantity has an entry for each arm."""
+    value: Value
 
 
-def mistakes(result: Result, quantity: str | Formula) -> Iterator[Mistake]:
-    """Those that change a formula, or a quantity that is named as in claims."""
+def mistakes(result: Result, quantity: Formula) -> Iterator[Mistake]:
+    """Those that change the value of a formula."""
     if result.bandit.priors is not None:
         return
-    run, spelled = run_of(result), {name: parse(DEFINITIONS[name]) for name in STATISTICS}
-    given = formulas_of(quantity, result.bandit) if isinstance(quantity, str) else [quantity]
-    formulas = [substitute(formula, spelled) for formula in given]
-    truth = tuple(map(run.value, formulas))
-    for name, explanation, meanings in _misreadings(result, formulas[0]):
-        changed = [_misread(formula, meanings) for formula in formulas]
+    formula = substitute(quantity, {name: parse(DEFINITIONS[name]) for name in STATISTICS})
+    run = run_of(result)
+    truth = run.value(formula)
+    for name, explanation, meanings in _misreadings(result, formula):
         try:
-            values = truth if changed == formulas else tuple(map(run.value, changed))
+            value = run.value(_misread(formula, meanings))
         except TooLarge:
             raise
         except InputError:
             continue  # Such as clipping, which expected counts do not determine.
-        if values != truth:
-            yield Mistake(name, explanation, values if quantity in PER_ARM else values[0])
+        if value != truth:
+            yield Mistake(name, explanation, value)
 
 
 def _misread(formula: Formula, meanings: Mapping[str, Formula]) -> Formula:
@@ -114,15 +110,17 @@ def _misreadings(result: Result, formula: Formula) -> Iterator[_Misreading]:
 def _shortfalls(result: Result) -> dict[str, Fraction]:
     """The share of each arm's rewards that are below the best mean, where that is known."""
     bandit = result.bandit
-    if isinstance(result, Analysis) and not bandit.is_symbolic:
+    if bandit.is_symbolic or not isinstance(best := bandit.best_mean, Fraction):
+        return {}
+    if isinstance(result, Analysis):
         return {
-            label: total(p for x, p in arm.possible if x < bandit.best_mean)
+            label: sum((rational(p, "a chance") for x, p in arm.possible if x < best), Fraction(0))
             for label, arm in zip(bandit.arms, bandit.distributions)
         }
-    if not isinstance(result, Path) or not result.rewards or bandit.is_symbolic:
+    if not isinstance(result, Path) or not result.rewards:
         return {}
     rounds = zip(result.assignments, result.rewards)
-    short = [arm for arm, y in rounds if isinstance(y, Fraction) and y < bandit.best_mean]
+    short = [arm for arm, y in rounds if isinstance(y, Fraction) and y < best]
     return {
         label: Fraction(short.count(arm), pulls or 1)
         for arm, (label, pulls) in enumerate(zip(bandit.arms, result.counts))

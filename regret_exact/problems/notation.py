@@ -32,6 +32,7 @@ SYMBOLS = {
     "arm": r"i a j \mathsf{i}",
     "expectation": r"\mathbb{E} \mathrm{E}",
     "probability": r"\mathbb{P} \Pr",
+    "indicator": r"\mathbf{1} \mathbb{I}",
 }
 """The symbols that can be replaced, each with those that it moves to when its own is taken."""
 _BARE = ("horizon", "arms", "round", "arm")
@@ -105,11 +106,13 @@ class Notation:
             if (free := next((x for x in spare if not user(field, x)), None)) is None:
                 raise InputError(f"No usual symbol is left for {field}. Give one: {field}=TEX.")
             kept[field] = free
-        notation = replace(usual, **kept, **chosen)  # type: ignore[arg-type]
-        starred = _scripted(notation.mean, "^", "*")
-        if notation.mean != usual.mean and "best_mean" in kept and not user("", starred):
-            return replace(notation, best_mean=starred)
-        return notation
+        if (mean := chosen.get("mean") or kept["mean"]) != usual.mean:
+            # What is named after the mean follows it.
+            starred, hatted = _scripted(mean, "^", "*"), usual.estimate.replace(usual.mean, mean)
+            for field, tex in (("best_mean", starred), ("estimate", hatted)):
+                if field in kept and not user(field, tex) and tex not in kept.values():
+                    kept[field] = tex
+        return replace(usual, **kept, **chosen)  # type: ignore[arg-type]
 
     def pseudo(self, horizon: object = None) -> str:
         return self._regret(self.pseudo_regret, horizon)

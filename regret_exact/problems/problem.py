@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypedDict, Unpack
 
 from regret_exact.engine.analysis import Analysis, analyze
 from regret_exact.engine.values.results import run_of
 from regret_exact.engine.values.run import Run
+from regret_exact.exact.budget import Budget, Progress
+from regret_exact.exact.gate import whole
+from regret_exact.formulas.exactly import number
 from regret_exact.formulas.tree import Formula
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.path import Path
-from regret_exact.policies import Policy
+from regret_exact.policies.policy import Policy
 from regret_exact.problems.claims import Claim
 
 Result: TypeAlias = Path | Allocation | Analysis
+
+
+class Solving(TypedDict, total=False):
+    """The options of `analyze`."""
+
+    arithmetic: str
+    budget: Budget | float | None
+    progress: Progress | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,39 +45,31 @@ class _Stated:
 class PathProblem(_Stated):
     path: Path
 
-    def solve(self, **options: Any) -> Path:
+    def solve(self, *, rounds: bool = False, **options: Unpack[Solving]) -> Path:
         return self.path
-
-    @property
-    def symbols(self) -> Collection[str]:
-        return run_of(self.path).symbols
 
 
 @dataclass(frozen=True, kw_only=True)
 class CountsProblem(_Stated):
     allocation: Allocation
 
-    def solve(self, **options: Any) -> Allocation:
+    def solve(self, *, rounds: bool = False, **options: Unpack[Solving]) -> Allocation:
         return self.allocation
-
-    @property
-    def symbols(self) -> Collection[str]:
-        return run_of(self.allocation).symbols
 
 
 @dataclass(frozen=True, kw_only=True)
 class PolicyProblem(_Stated):
     policy: Policy
-    horizon: Any
-    """A whole number; or a symbol, which few policies allow."""
-
-    def solve(self, **options: Any) -> Analysis:
-        """The options are those of `analyze`."""
-        return analyze(self.bandit, self.policy, self.horizon, **options)
+    horizon: int | str
+    """A whole number; or the name of a symbol, which few policies allow."""
 
     @property
-    def symbols(self) -> Collection[str]:
-        return Run(self.bandit, self.horizon, self.policy.symbolic_parameters).symbols
+    def whole_horizon(self) -> int:
+        """The horizon, where a symbol will not do."""
+        return whole(self.horizon, "horizon")
+
+    def solve(self, *, rounds: bool = False, **options: Unpack[Solving]) -> Analysis:
+        return analyze(self.bandit, self.policy, self.horizon, rounds=rounds, **options)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +79,7 @@ class Alternatives:
     bandit: Bandit
     title: str | None = None
     unit: str | None = None
-    problems: tuple[PolicyProblem, ...] | tuple[CountsProblem, ...]
+    problems: tuple[Single, ...]
 
 
 Single: TypeAlias = PathProblem | CountsProblem | PolicyProblem
@@ -87,3 +89,10 @@ Problem: TypeAlias = Single | Alternatives
 def singles(problem: Problem) -> tuple[Single, ...]:
     """Each alternative, or the problem itself."""
     return problem.problems if isinstance(problem, Alternatives) else (problem,)
+
+
+def unsolved(problem: Single) -> Run:
+    """It knows the problem's symbols, and can refuse a bad formula before any work is done."""
+    if not isinstance(problem, PolicyProblem):
+        return run_of(problem.solve())
+    return Run(problem.bandit, number(problem.horizon), problem.policy.symbolic_parameters)

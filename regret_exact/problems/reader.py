@@ -8,25 +8,27 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.errors import InputError, quoted, suggestion
-from regret_exact.exact.gate import rational, sequence, whole
+from regret_exact.exact.gate import rational, whole
 from regret_exact.formulas.exactly import number
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import MAX_HORIZON, Bandit
 from regret_exact.model.path import Path
 from regret_exact.policies import as_policy
 from regret_exact.policies.setting import Setting
-from regret_exact.problems.claims import QUANTITIES, folded, read_claims, read_formula
-from regret_exact.problems.lists import decimal_commas, items, paired, rows
+from regret_exact.problems.claims import QUANTITIES, ClaimReader, folded, one_or_more
+from regret_exact.problems.lists import decimal_commas, labels, listed, paired, rows
 from regret_exact.problems.problem import (
     Alternatives,
     CountsProblem,
     PathProblem,
     PolicyProblem,
     Problem,
+    Single,
+    unsolved,
 )
 from regret_exact.problems.toml import read_toml
 
@@ -42,7 +44,7 @@ KEYS = (
     *(*KINDS, "horizon", "rewards", "total_reward", "claims"),
 )
 _NEVER_CLAIMED = set(KEYS).difference(*QUANTITIES.values())
-_Single = TypeVar("_Single", PolicyProblem, PathProblem, CountsProblem)
+_Read = TypeVar("_Read")
 
 
 def load_problem(path: str | PathLike[str]) -> Problem:
@@ -56,64 +58,27 @@ def example_files() -> list[pathlib.Path]:
     return sorted(pathlib.Path(__file__).with_name("examples").glob("*.toml"))
 
 
-def problem_from(keys: Mapping[str, Any]) -> Problem:
+def problem_from(keys: Mapping[str, object]) -> Problem:
     """The problem with a file's keys. A policy may also be a `Policy` or a function."""
-    keys = checked_keys(keys)
-    _refuse_pairs(keys, _problem)
-    return _problem(keys)
+    return _unambiguously(_problem, checked_keys(keys))
 
 
-def _refuse_pairs(keys: Mapping[str, Any], read: Callable[[Mapping[str, Any]], object]) -> None:
-    """The means fix the number of arms, so 12,5,10,5 is refused if 12.5 and 10.5 would fit too."""
-    if not (means := paired(keys.get("means"))):
-        return
-    counts = keys.get("expected_counts")
-    others = [{"expected_counts": paired(counts)}] if paired(counts) else []
-    for other in [{}, *others]:
-        try:
-            read({**keys, "means": means, **other})
-        except InputError:
-            continue
-        raise decimal_commas(keys["means"], "means")
+def bandit_from(keys: Mapping[str, object], bernoulli: bool = True) -> Bandit:
+    """The arms that checked keys describe. Means alone are Bernoulli, or else any real means."""
+    return _unambiguously(lambda keys: _bandit(keys, bernoulli), keys)
 
 
-def _problem(keys: Mapping[str, Any]) -> Problem:
-    claims = keys.get("claims")
-    for key, value in claims.items() if isinstance(claims, Mapping) else ():
-        if folded(key) in _NEVER_CLAIMED and not isinstance(value, Mapping):
-            raise InputError(f"{key} stands below the line [claims]. Move it above that line.")
-    kinds = [kind for kind in KINDS if kind in keys]
-    if len(kinds) != 1:
-        found = f", not {' and '.join(kinds)}" if kinds else ""
-        found += ". Those two together are for trace and check" * (kinds == list(KINDS[:2]))
-        raise InputError(f"Give exactly one of policy, assignments and expected_counts{found}.")
-    kind = kinds[0]
-    if kind != "assignments" and (stray := sorted({"rewards", "total_reward"} & keys.keys())):
-        raise InputError(f"{stray[0]} belongs to one path. Give assignments in place of {kind}.")
-    shared: dict[str, Any] = {
-        "bandit": _bandit(keys, bernoulli=kind == "policy"),
-        "title": printable_text(keys.get("title"), "title"),
-        "unit": printable_text(keys.get("unit"), "unit"),
-    }
-    if kind == "assignments":
-        return _path(keys, shared)
-    read = _policy if kind == "policy" else _counts
-    if not isinstance(keys[kind], Mapping):
-        return read(keys, shared)
-
-    named = {printable_text(name, "a name") or "": value for name, value in keys[kind].items()}
-    if not 1 <= len(named) == len(keys[kind]) <= MAX_ALTERNATIVES or "" in named:
-        raise InputError(f"{kind} must have 1 to {MAX_ALTERNATIVES} alternatives, each named.")
-    claims = _claims_by_name(keys.get("claims", {}), list(named))
-    problems: list[Any] = []
-    for name, value in named.items():
-        with about(name):
-            problem = read({**keys, kind: value, "claims": claims.get(name, {})}, shared)
-        problems.append(replace(problem, name=name))
-    return Alternatives(**shared, problems=tuple(problems))
+def part_from(keys: Mapping[str, object]) -> Single | Bandit | None:
+    """As much as checked keys give: one problem, its arms alone, or nothing."""
+    if keys.keys() & set(KINDS[1:]) or {"policy", "horizon"} <= keys.keys():
+        if isinstance(problem := problem_from(keys), Alternatives):
+            raise InputError("This takes one policy or one list of counts, not several.")
+        return problem
+    has_arms = keys.keys() & {"means", "outcomes", "gaps"}
+    return bandit_from(keys, "policy" in keys) if has_arms else None
 
 
-def checked_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+def checked_keys(keys: Mapping[str, object]) -> dict[str, object]:
     """The keys in their usual spelling, without those that are None."""
     checked = {folded(key): value for key, value in keys.items()}
     if len(checked) < len(keys):
@@ -127,19 +92,19 @@ def checked_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in checked.items() if value is not None}
 
 
-def claims_table(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+def claims_table(keys: Mapping[str, object]) -> Mapping[str, object]:
     if not isinstance(table := keys.get("claims", {}), Mapping):
         raise InputError("claims must be a table: a line [claims], then lines name = value.")
     return table
 
 
-def with_horizons(keys: Mapping[str, Any]) -> tuple[dict[str, Any], Sequence[int]]:
+def with_horizons(keys: Mapping[str, object]) -> tuple[dict[str, object], Sequence[int]]:
     """The keys at the last horizon of a range such as 1:100, and every horizon that they name."""
     horizon = keys.get("horizon")
+    if horizon is None or _is_name(horizon):
+        return dict(keys), []
     if not (isinstance(horizon, str) and ":" in horizon):
-        return dict(keys), [] if horizon is None or _is_name(horizon) else [
-            whole(horizon, "horizon")
-        ]
+        return dict(keys), [whole(horizon, "horizon")]
     if keys.keys() & set(KINDS[1:]):
         raise InputError("A range of horizons needs a policy.")
     ends = [
@@ -158,35 +123,6 @@ def require_format(version: object) -> None:
         )
 
 
-def bandit_from(keys: Mapping[str, Any], bernoulli: bool = True) -> Bandit:
-    """The arms that checked keys describe. Means alone are Bernoulli, or else any real means."""
-    _refuse_pairs(keys, lambda keys: _bandit(keys, bernoulli))
-    return _bandit(keys, bernoulli)
-
-
-def _bandit(keys: Mapping[str, Any], bernoulli: bool) -> Bandit:
-    arms, best = items(keys.get("arms"), "arms"), keys.get("best")
-    given = [key for key in ("means", "outcomes", "probabilities", "gaps") if key in keys]
-    if given == ["gaps"] and not bernoulli:
-        gaps = [rational(gap, "a gap") for gap in sequence(items(keys["gaps"], "gaps"), "gaps")]
-        if min(gaps, default=1) != 0:
-            raise InputError("No gap is negative, and the best arm's is 0. List that arm too.")
-        top = number(UNKNOWN_BEST_MEAN)
-        return Bandit.from_means([top - gap for gap in gaps], arms, best or gaps.index(min(gaps)))
-    if "gaps" in given:
-        advice = "Put claims below a line [claims]." if given[1:] else "Give the means."
-        raise InputError(f"gaps stand only in place of the means of a path or of counts. {advice}")
-    if given == ["means"]:
-        build = Bandit.bernoulli if bernoulli else Bandit.from_means
-        return build(items(keys["means"], "means"), arms, best)
-    if given != ["outcomes", "probabilities"]:
-        raise InputError("Give either means, or both outcomes and probabilities.")
-    outcomes = keys["outcomes"]
-    per_arm = isinstance(outcomes, str) and outcomes.count("[") > 1
-    outcomes = (rows if per_arm else items)(outcomes, "outcomes")
-    return Bandit.finite(outcomes, rows(keys["probabilities"], "probabilities"), arms, best)
-
-
 @contextmanager
 def about(source: object) -> Iterator[None]:
     """Starts the message of an input error with the file or alternative that it is about."""
@@ -203,43 +139,116 @@ def printable(name: object) -> str:
     return str(name) if str(name).isprintable() else ascii(str(name))
 
 
-def _policy(keys: Mapping[str, Any], shared: dict[str, Any]) -> PolicyProblem:
-    bandit, policy = shared["bandit"], as_policy(keys["policy"])
-    if "horizon" not in keys:
+def _unambiguously(
+    read: Callable[[Mapping[str, object]], _Read], keys: Mapping[str, object]
+) -> _Read:
+    """The means fix the number of arms, so 12,5,10,5 is refused if 12.5 and 10.5 would fit too."""
+    if means := paired(keys.get("means")):
+        counts = keys.get("expected_counts")
+        for other in [{}, {"expected_counts": paired(counts)}] if paired(counts) else [{}]:
+            try:
+                read({**keys, "means": means, **other})
+            except InputError:
+                continue
+            raise decimal_commas(str(keys["means"]), "means")
+    return read(keys)
+
+
+def _problem(keys: Mapping[str, object]) -> Problem:
+    for key, value in claims_table(keys).items():
+        if folded(key) in _NEVER_CLAIMED and not isinstance(value, Mapping):
+            raise InputError(f"{key} stands below the line [claims]. Move it above that line.")
+    kinds = [kind for kind in KINDS if kind in keys]
+    if len(kinds) != 1:
+        found = f", not {' and '.join(kinds)}" if kinds else ""
+        found += ". Those two together are for trace and check" * (kinds == list(KINDS[:2]))
+        raise InputError(f"Give exactly one of policy, assignments and expected_counts{found}.")
+    kind, given = kinds[0], keys[kinds[0]]
+    if kind != "assignments" and (stray := sorted({"rewards", "total_reward"} & keys.keys())):
+        raise InputError(f"{stray[0]} belongs to one path. Give assignments in place of {kind}.")
+    bandit = _bandit(keys, bernoulli=kind == "policy")
+    title, unit = (printable_text(keys.get(key), key) for key in ("title", "unit"))
+    read, result = _KIND_READERS[kind]
+
+    def single(value: object, table: Mapping[str, object], name: str | None = None) -> Single:
+        with about(name):
+            problem = read(value, keys, bandit)
+            reader = ClaimReader(bandit.arms, unsolved(problem).symbols)
+            claims = tuple(reader.table(table, result))
+            assumed = next((x for key, x in table.items() if folded(key) == "assume"), ())
+            assumptions = tuple(map(reader.assumption, one_or_more(assumed, "assume")))
+        return replace(
+            problem, title=title, unit=unit, name=name, claims=claims, assumptions=assumptions
+        )
+
+    if kind == "assignments" or not isinstance(given, Mapping):
+        return single(given, claims_table(keys))
+    named = {printable_text(name, "a name") or "": value for name, value in given.items()}
+    if not 1 <= len(named) == len(given) <= MAX_ALTERNATIVES or "" in named:
+        raise InputError(f"{kind} must have 1 to {MAX_ALTERNATIVES} alternatives, each named.")
+    tables = _claims_by_name(claims_table(keys), list(named))
+    problems = tuple(single(value, tables.get(name, {}), name) for name, value in named.items())
+    return Alternatives(bandit=bandit, title=title, unit=unit, problems=problems)
+
+
+def _bandit(keys: Mapping[str, object], bernoulli: bool) -> Bandit:
+    arms, best = labels(keys.get("arms")), keys.get("best")
+    given = [key for key in ("means", "outcomes", "probabilities", "gaps") if key in keys]
+    if given == ["gaps"] and not bernoulli:
+        gaps = [rational(gap, "a gap") for gap in listed(keys["gaps"], "gaps")]
+        if min(gaps, default=1) != 0:
+            raise InputError("No gap is negative, and the best arm's is 0. List that arm too.")
+        top = number(UNKNOWN_BEST_MEAN)
+        return Bandit.from_means([top - gap for gap in gaps], arms, best or gaps.index(min(gaps)))
+    if "gaps" in given:
+        advice = "Put claims below a line [claims]." if given[1:] else "Give the means."
+        raise InputError(f"gaps stand only in place of the means of a path or of counts. {advice}")
+    if given == ["means"]:
+        build = Bandit.bernoulli if bernoulli else Bandit.from_means
+        return build(listed(keys["means"], "means"), arms, best)
+    if given != ["outcomes", "probabilities"]:
+        raise InputError("Give either means, or both outcomes and probabilities.")
+    per_arm = isinstance(text := keys["outcomes"], str) and text.count("[") > 1
+    outcomes = rows(text, "outcomes") if per_arm else listed(text, "outcomes")
+    return Bandit.finite(outcomes, rows(keys["probabilities"], "probabilities"), arms, best)
+
+
+def _policy(given: object, keys: Mapping[str, object], bandit: Bandit) -> Single:
+    policy, horizon = as_policy(given), keys.get("horizon")
+    if horizon is None:
         raise InputError("A policy needs a horizon, the number of rounds.")
-    if isinstance(keys["horizon"], str) and ":" in keys["horizon"]:
+    if isinstance(horizon, str) and ":" in horizon:
         raise InputError("This takes one horizon. A range of them is for check.")
-    if _is_name(keys["horizon"]):
-        problem = PolicyProblem(**shared, policy=policy, horizon=number(keys["horizon"], "horizon"))
-    else:
-        setting = Setting.of(bandit, keys["horizon"])
-        problem = PolicyProblem(**shared, policy=policy.within(setting), horizon=setting.horizon)
-    return _with_claims(problem, keys, Analysis)
+    if _is_name(horizon):
+        return PolicyProblem(bandit=bandit, policy=policy, horizon=str(horizon).strip())
+    policy = policy.within(Setting.of(bandit, horizon))
+    return PolicyProblem(bandit=bandit, policy=policy, horizon=whole(horizon, "horizon"))
 
 
-def _path(keys: Mapping[str, Any], shared: dict[str, Any]) -> PathProblem:
-    bandit = shared["bandit"]
-    assignments, rewards = (items(keys.get(key), key) for key in ("assignments", "rewards"))
+def _path(given: object, keys: Mapping[str, object], bandit: Bandit) -> Single:
+    assignments = listed(given, "assignments")
     # Labels may hold spaces, so "A B B" is split only when it is not a label itself.
-    if isinstance(keys["assignments"], str) and len(assignments) == 1:
-        labels = {label.casefold() for label in bandit.arms}
-        words = assignments[0].split()
-        if assignments[0].casefold() not in labels and {x.casefold() for x in words} <= labels:
-            assignments = words
+    if isinstance(given, str) and len(assignments) == 1:
+        known, text = {label.casefold() for label in bandit.arms}, str(assignments[0])
+        if text.casefold() not in known and set(text.casefold().split()) <= known:
+            assignments = tuple(text.split())
+    rewards = listed(keys["rewards"], "rewards") if "rewards" in keys else None
     path = Path(bandit, assignments, rewards, keys.get("total_reward"))
     if (horizon := whole(keys.get("horizon", path.horizon), "horizon")) != path.horizon:
         raise InputError(
             f"There are {path.horizon} assignments, but horizon is {quoted(horizon)}. "
             "Give one assignment a round, or leave horizon out."
         )
-    return _with_claims(PathProblem(**shared, path=path), keys, Path)
+    return PathProblem(bandit=bandit, path=path)
 
 
-def _counts(keys: Mapping[str, Any], shared: dict[str, Any]) -> CountsProblem:
-    bandit, counts = shared["bandit"], items(keys["expected_counts"], "expected_counts")
-    allocation = Allocation(bandit, counts, keys.get("horizon"))
+def _counts(given: object, keys: Mapping[str, object], bandit: Bandit) -> Single:
+    allocation = Allocation(bandit, listed(given, "expected_counts"), keys.get("horizon"))
     whole(allocation.horizon, "horizon", maximum=MAX_COUNTS_HORIZON)
-    return _with_claims(CountsProblem(**shared, allocation=allocation), keys, Allocation)
+    return CountsProblem(bandit=bandit, allocation=allocation)
+
+
+_KIND_READERS = dict(zip(KINDS, [(_policy, Analysis), (_path, Path), (_counts, Allocation)]))
 
 
 def _is_name(horizon: object) -> bool:
@@ -247,23 +256,18 @@ def _is_name(horizon: object) -> bool:
     return isinstance(horizon, str) and bool(re.fullmatch(r"\s*[^\W\d](_?\w)?\s*", horizon))
 
 
-def _with_claims(problem: _Single, keys: Mapping[str, Any], kind: type) -> _Single:
-    table, bandit, symbols = claims_table(keys), problem.bandit, problem.symbols
-    claims = tuple(read_claims(table, kind, bandit, symbols))
-    assumed = next((value for key, value in table.items() if folded(key) == "assume"), ())
-    texts = [assumed] if isinstance(assumed, str) else sequence(assumed, "assume")
-    assumptions = tuple(read_formula(x, bandit, symbols, "the assumption") for x in texts)
-    return replace(problem, claims=claims, assumptions=assumptions)
-
-
-def _claims_by_name(claims: object, names: list[str]) -> dict[str, Any]:
-    if not isinstance(claims, Mapping) or not all(isinstance(x, Mapping) for x in claims.values()):
-        raise InputError(f"Group the claims by alternative, as in [claims.{quoted(names[0])}].")
-    grouped = {}
+def _claims_by_name(
+    claims: Mapping[str, object], names: list[str]
+) -> dict[str, Mapping[str, object]]:
+    grouped: dict[str, Mapping[str, object]] = {}
     for key, table in claims.items():
+        if not isinstance(table, Mapping):
+            raise InputError(f"Group the claims by alternative, as in [claims.{quoted(names[0])}].")
         matches = [key] if key in names else [x for x in names if folded(x) == folded(key)]
         if len(matches) != 1:
-            raise InputError(f"There is no alternative {quoted(key)}. {suggestion(key, names)}")
+            raise InputError(
+                f"There is no alternative {quoted(key)}. {suggestion(str(key), names)}"
+            )
         if matches[0] in grouped:
             raise InputError(f"{matches[0]} has two tables of claims. Join them.")
         grouped[matches[0]] = table

@@ -2,32 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.engine.grid import Grid
 from regret_exact.engine.tree import Tree
-from regret_exact.engine.values.names import label_and_formula
+from regret_exact.engine.values.results import run_of
 from regret_exact.exact.budget import checked
 from regret_exact.exact.distribution import Distribution
+from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.gate import rational, sequence
-from regret_exact.exact.numbers import Value, is_symbolic, tidy
+from regret_exact.exact.numbers import Value, is_symbolic, tidy, total
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit, arm_labels
 from regret_exact.model.path import Path
-from regret_exact.problems.claims import QUANTITIES, REGRETS, value_of
+from regret_exact.problems.claims import PER_ARM, QUANTITIES, REGRETS
 from regret_exact.problems.reader import FORMAT
 
 Record: TypeAlias = dict[str, Any]
+"""Shaped like the JSON of its `kind`."""
 
 PATH_TERMS = (*REGRETS, "reward_noise")
 
 
-def record(result: object, **details: Any) -> Record:
+class Details(TypedDict, total=False):
+    laws: bool | None
+    rounds: bool
+    counts: bool
+    joint: bool
+    quantiles: Iterable[object]
+
+
+def record(result: object, **details: Unpack[Details]) -> Record:
     """An analysis, a path, given counts, a tree, a grid, or a mapping of those by name.
 
     An analysis takes `laws=False` to leave its laws out, and `rounds=True`, `counts=True`,
@@ -37,12 +49,12 @@ def record(result: object, **details: Any) -> Record:
         return comparison({name: record(each, **details) for name, each in result.items()})
     if isinstance(result, Analysis):
         return _analysis(result, **details)
-    if details:
-        raise InputError(f"Only the analysis of a policy has {' and '.join(details)}.")
+    if asked := [name for name, value in details.items() if value]:
+        raise InputError(f"Only the analysis of a policy has {' and '.join(asked)}.")
     if isinstance(result, Path):
         return _path(result)
     if isinstance(result, Allocation):
-        values = {name: _listed(value_of(result, name)) for name in QUANTITIES[Allocation]}
+        values = _quantities(result, QUANTITIES[Allocation])
         return _head("counts", result.bandit, result.horizon) | values
     if isinstance(result, Tree):
         return _tree(result)
@@ -60,37 +72,42 @@ def holds_symbols(result: Analysis) -> bool:
     return result.bandit.is_symbolic or any(map(is_symbolic, result.expected_counts))
 
 
-def values_record(value: Callable[[str], Value], formulas: Iterable[str]) -> Record:
-    return {"format": FORMAT, "kind": "values", "values": _values(value, formulas)}
-
-
-def _values(value: Callable[[str], Value], typed: Iterable[str]) -> dict[str, Value]:
-    return {label or text: value(text) for label, text in map(label_and_formula, typed)}
-
-
-def extremum_record(value: Value, at: Mapping[str, Value]) -> Record:
-    return {"format": FORMAT, "kind": "extremum", "value": value, "at": dict(at)}
+def values_record(value: Callable[[str], Value], formulas: Mapping[str, str]) -> Record:
+    """The formulas are keyed by their labels."""
+    values = {label: value(formula) for label, formula in formulas.items()}
+    return {"format": FORMAT, "kind": "values", "values": values}
 
 
 def grid_record(
-    grid: Grid, arms: Iterable[str] | None = None, points: bool = True, values: Sequence[str] = ()
+    grid: Grid,
+    arms: Iterable[str] | None = None,
+    points: bool = True,
+    values: Mapping[str, str] | None = None,
+    assume: Iterable[str] = (),
 ) -> Record:
-    def at(point: tuple[Any, ...]) -> Record:
-        counts = list(grid.expected_counts(point))
-        data = {"means": list(point), "regret": grid.regret(point), "expected_counts": counts}
+    """Of the points that meet the assumptions. Without `points`, only the worst is given."""
+
+    def value(formula: str, point: tuple[Fraction, ...]) -> Value:
         try:
-            return (
-                data | {"values": _values(lambda x: grid.value(x, point), values)}
-                if values
-                else data
-            )
+            return grid.value(formula, point)
         except (Undefined, Undecided) as error:
             raise type(error)(f"At means {', '.join(map(short_text, point))}: {error}") from None
 
-    head = {"format": FORMAT, "kind": "grid", "horizon": grid.horizon}
-    head |= {"arms": list(arm_labels(len(grid.means), arms)), "policy": repr(grid.policy)}
-    listed = {"points": list(map(at, checked(grid.points)))} if points else {}
-    return head | {"exact": grid.is_exact, "worst": at(grid.worst.point)} | listed
+    def at(point: tuple[Fraction, ...]) -> Record:
+        counts = list(grid.expected_counts(point))
+        data = {"means": list(point), "regret": grid.regret(point), "expected_counts": counts}
+        return data | {"values": {x: value(values[x], point) for x in values}} if values else data
+
+    kept = grid.points if points or assume else ()
+    for assumption in assume:
+        kept = tuple(point for point in checked(kept) if value(assumption, point))
+    if assume and not kept:
+        raise InputError("No point of the grid meets the assumptions. Loosen them.")
+    largest = max(kept, key=lambda x: Enclosure.of(grid.regret(x)).upper) if assume else None
+    data: Record = {"format": FORMAT, "kind": "grid", "horizon": grid.horizon}
+    data |= {"arms": list(arm_labels(len(grid.means), arms)), "policy": repr(grid.policy)}
+    data |= {"exact": grid.is_exact, "worst": at(largest or grid.worst.point)}
+    return data | {"points": list(map(at, checked(kept)))} if points else data
 
 
 def _head(kind: str, bandit: Bandit, horizon: int) -> Record:
@@ -147,33 +164,42 @@ def _analysis(
 def _path(path: Path) -> Record:
     needs_rewards = {"realized_regret", "reward_noise", "total_reward"}
     names = (name for name in QUANTITIES[Path] if path.has_rewards or name not in needs_rewards)
-    values = {name: _listed(value_of(path, name)) for name in names}
-    return _head("path", path.bandit, path.horizon) | _steps(path) | values
+    data = _head("path", path.bandit, path.horizon)
+    data["assignments"] = [path.bandit.arms[arm] for arm in path.assignments]
+    rewards = {} if path.rewards is None else {"rewards": list(path.rewards)}
+    return data | rewards | _quantities(path, names)
 
 
-def _steps(path: Path) -> Record:
-    steps = {"assignments": [path.bandit.arms[arm] for arm in path.assignments]}
-    return steps if path.rewards is None else {**steps, "rewards": list(path.rewards)}
+def _quantities(result: Path | Allocation, names: Iterable[str]) -> Record:
+    run = run_of(result)
+    return {
+        name: list(getattr(result.bandit if name == "gaps" else result, name))
+        if name in PER_ARM
+        else run.value(name)
+        for name in names
+    }
 
 
 def _tree(tree: Tree) -> Record:
-    paths = []
+    paths, arms, multiplied_out = [], tree.bandit.arms, cache(tidy)
     # The terms do not depend on the order of the rounds, so few of them are distinct.
-    terms: dict[Any, Record] = {}
-    multiplied_out = cache(tidy)
-    for leaf in tree.leaves:
-        path = leaf.path
-        key = path.counts, *sorted(reward.as_integer_ratio() for reward in path.rewards or ())
+    terms: dict[object, Record] = {}
+    chances = defaultdict[object, list[Value]](list)
+    for leaf in checked(tree.leaves):
+        key = tuple(sorted((arm, reward.as_integer_ratio()) for arm, reward in leaf.history))
         if key not in terms:
-            terms[key] = {name: getattr(path, name) for name in PATH_TERMS}
-        paths.append(_steps(path) | {"probability": multiplied_out(leaf.probability)} | terms[key])
+            terms[key] = {name: getattr(leaf.path, name) for name in PATH_TERMS}
+        chances[key].append(chance := multiplied_out(leaf.probability))
+        assignments, rewards = [arms[x] for x, _ in leaf.history], [y for _, y in leaf.history]
+        steps = {"assignments": assignments, "rewards": rewards}
+        paths.append({**steps, "probability": chance, **terms[key]})
     data = _head("tree", tree.bandit, tree.horizon)
     data |= {"policy": repr(tree.policy), "exact": tree.policy.traits.is_rational}
+    totals = [(terms[key], total(chances[key])) for key in terms]
     for name in REGRETS:
-        law = Distribution.of((path[name], path["probability"]) for path in paths)
-        data[name] = {"mean": law.mean}
+        data[name] = {"mean": Distribution.of((each[name], p) for each, p in totals).mean}
     return data | {"paths": paths}
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     return list(map(_listed, value)) if isinstance(value, tuple) else value

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 import tomllib
 from os import PathLike
-from typing import Any
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.formatting import exact_text
 
 MAX_CHARACTERS = 5_000_000
 MAX_NESTING = 8
+_TOO_DEEP = f"Lists and tables may be nested at most {MAX_NESTING} deep."
 
 # tomllib needs quadratic time and memory for a dotted key.
 _LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){100}""")
 # To tomllib [0,60, 0,45] is four numbers. Only its spacing tells, so it is kept as text.
-_WHOLE_NUMBERS = re.compile(r"^[ \t]*+([\w-]++)[ \t]*+=[ \t]*+\[([-\d,\s]*+)\]", re.MULTILINE)
+_WHOLE_NUMBERS = re.compile(r"(?mi)^[ \t]*+(means|expected_counts)[ \t]*+=[ \t]*+\[([-\d,\s]*+)\]")
 _HINTS = {
     r"[^\S \t]": "Replace the no-break space, or other special space, by an ordinary one.",
     r"[“”‘’]": 'Use straight quotation marks: "A".',
@@ -44,42 +44,40 @@ def read_text(path: str | PathLike[str], limit: int) -> str:
     return text
 
 
-def read_toml(path: str | PathLike[str]) -> dict[str, Any]:
+def read_toml(path: str | PathLike[str]) -> dict[str, object]:
     return toml_keys(read_text(path, MAX_CHARACTERS))
 
 
-def toml_keys(text: str) -> dict[str, Any]:
-    too_deep = InputError(f"Lists and tables may be nested at most {MAX_NESTING} deep.")
+def toml_keys(text: str) -> dict[str, object]:
     if _LONG_KEY.search(text):
-        raise too_deep
+        raise InputError(_TOO_DEEP)
     try:
         keys = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except RecursionError:
-        raise too_deep from None
+        raise InputError(_TOO_DEEP) from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(_syntax_message(str(error), text)) from None
     except ValueError:
         raise InputError("A whole number this long needs quotation marks around it.") from None
+    typed = {key: _as_typed(value, 1) for key, value in keys.items()}
     for key, inside in _WHOLE_NUMBERS.findall(text):
         # A file that names its format gets what that format says: [4,5,3,5] is four numbers.
-        if "format" in keys and re.fullmatch(r"-?[1-9][-\d,]*", inside):
-            continue
-        listed = keys.get(key) if key.casefold() in ("means", "expected_counts") else None
-        if isinstance(listed, list) and list(map(str, listed)) == re.findall(r"[-\d]+", inside):
-            keys[key] = inside.strip().rstrip(",")
+        is_settled = "format" in keys and re.fullmatch(r"-?[1-9][-\d,]*", inside)
+        if not is_settled and typed.get(key) == re.findall(r"[-\d]+", inside):
+            typed[key] = inside.strip().rstrip(",")
+    return typed
 
-    def as_typed(value: Any, depth: int) -> Any:
-        if depth > MAX_NESTING:
-            raise too_deep
-        if isinstance(value, dict):
-            return {key: as_typed(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
-            return [as_typed(item, depth + 1) for item in value]
-        if not isinstance(value, str | int) or isinstance(value, bool):
-            raise InputError(f"Values are numbers or text, not {quoted(str(value).lower())}.")
-        return value if isinstance(value, str) else exact_text(value)
 
-    return {key: as_typed(value, 1) for key, value in keys.items()}
+def _as_typed(value: object, depth: int) -> object:
+    if depth > MAX_NESTING:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, dict):
+        return {key: _as_typed(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_typed(item, depth + 1) for item in value]
+    if not isinstance(value, str | int) or isinstance(value, bool):
+        raise InputError(f"Values are numbers or text, not {quoted(str(value).lower())}.")
+    return value if isinstance(value, str) else exact_text(value)
 
 
 def _syntax_message(cause: str, text: str) -> str:

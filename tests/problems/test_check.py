@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from regret_exact import Bandit, Enclosure, InputError, tree
 from regret_exact.exact.formatting import fixed_text
 from regret_exact.exact.gate import exact
+from regret_exact.formulas.grammar import parse
 from regret_exact.problems import check, problem_from
 from regret_exact.problems.judging import judge
 from regret_exact.problems.mistakes import mistakes
@@ -86,7 +87,7 @@ def test_diagnoses(problem, name, value, causes):
 
 def test_a_mistake_that_changes_nothing_is_not_offered():
     path = problem_from(PATH | {"rewards": "0,1,0"}).path
-    found = {mistake.name: mistake.value for mistake in mistakes(path, "realized_regret")}
+    found = {mistake.name: mistake.value for mistake in mistakes(path, parse("realized_regret"))}
     assert found == {"swapped": F("0.3"), "wrong best arm": F("0.35"), "reversed": F("-0.8")}
 
 

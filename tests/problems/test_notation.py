@@ -10,6 +10,8 @@ from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
 def test_chosen_symbols():
     notation = Notation.of("script", {"Mean": r"\theta", "pseudo-regret": "R_p"})
     assert (notation.best_mean, notation.pseudo(10)) == (r"\theta^*", "{R_p}_{10}")
+    assert notation.estimate == r"\hat{\theta}"
+    assert Notation.of("bar", {"indicator": "I"}).whether("x") == r"I\{x\}"
 
 
 @pytest.mark.parametrize("tex", ["", "$x$", "{x", "}x{", "x%", "x_", "x\\", "x" * 99, "x^2^3"])

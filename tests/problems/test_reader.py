@@ -32,7 +32,7 @@ def load(tmp_path):
 def test_typed_digits_are_kept(load):
     problem = load(CLEAN)
     assert [(mean.text, mean.places) for mean in problem.bandit.means] == [("0.60", 2), ("0.45", 2)]
-    assert problem.claims[0].value.value.text == "-0.20"
+    assert problem.claims[0].statement.parts[1].value.text == "-0.20"
 
 
 def test_a_long_decimal_never_becomes_a_float(load):
@@ -150,7 +150,7 @@ def test_ambiguous_lists_are_refused(text):
 
 def test_typed_rows():
     assert (
-        rows("[[1, 0], [0.5, 0.5]]", "x") == rows("1,0; 0.5,0.5", "x") == [["1", "0"], ["0.5"] * 2]
+        rows("[[1, 0], [0.5, 0.5]]", "x") == rows("1,0; 0.5,0.5", "x") == [("1", "0"), ("0.5",) * 2]
     )
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import replace
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from regret_exact import documents
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.document_options import NotationName, Symbols, read_symbols
-from regret_exact.cli.options import Assume, EngineOptions, ProblemOptions, expanded
+from regret_exact.cli.options import Assume, EngineOptions, Examples, Json, ProblemOptions, expanded
 from regret_exact.cli.output import Output, complain, emit, ending
 from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.progress import progress_bar
@@ -19,6 +19,7 @@ from regret_exact.exact.formatting import describe, short_text
 from regret_exact.problems.checking import check
 from regret_exact.problems.findings import CheckReport, Finding
 from regret_exact.problems.judging import places_typed
+from regret_exact.problems.problem import Solving
 from regret_exact.problems.reader import about, example_files, printable
 from regret_exact.problems.report import EXIT_STATUS, FAILED, INCONCLUSIVE, PASSED, Verdict
 
@@ -57,8 +58,8 @@ def command(
     ] = False,
     notation: NotationName = None,
     symbol: Symbols = None,
-    examples: Annotated[bool, Option(help="Check the packaged worked examples.")] = False,
-    json: Annotated[bool, Option(help="Write the findings as JSON.")] = False,
+    examples: Examples = False,
+    json: Json = False,
     output: Output = None,
 ) -> int:
     """Judge claims, problem files and documents: exact, rounded, proved or wrong.
@@ -75,17 +76,17 @@ def command(
         raise InputError(f"-o would write over {printable(output)}, which is being checked.")
     limits = engine.read()
 
-    def checked(name: str, file: Path | None, **settings: Any) -> tuple[CheckReport, str]:
+    def checked(name: str, file: Path | None, solving: Solving) -> tuple[CheckReport, str]:
         if file is None or not _is_document(file):
             keys = options.read_keys(file, keep=["claims"])
             with about(file):
-                found = check(keys, *claim or (), assume=assume or (), **settings)
+                found = check(keys, *claim or (), assume=assume or (), strict=strict, **solving)
             return found, _section(name, found)
         if claim or assume:
             raise InputError(f"{printable(file)}: --claim and --assume are not for a document.")
         problem, symbols = options.read_keys(), read_symbols(symbol)
         report = documents.check_document(
-            file, problem=problem, notation=notation, symbols=symbols, **settings
+            file, problem=problem, notation=notation, symbols=symbols, strict=strict, **solving
         )
         return report, report.text(skipped)
 
@@ -94,7 +95,7 @@ def command(
         try:
             budget = limits["budget"].enforced(interrupt=True)
             with progress_bar(name or "Checking") as progress, budget:
-                report, section = checked(name, file, strict=strict, **limits, progress=progress)
+                report, section = checked(name, file, {**limits, "progress": progress})
         except InputError as error:
             complain(str(error))
             verdicts["not checked"] += 1

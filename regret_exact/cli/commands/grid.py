@@ -5,19 +5,18 @@ from math import prod
 from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.options import EngineOptions, File, PolicyOptions
-from regret_exact.cli.output import emit
+from regret_exact.cli.options import Assume, EngineOptions, File, PolicyOptions
 from regret_exact.cli.parameters import Option
-from regret_exact.cli.progress import progress_bar
-from regret_exact.cli.results import ResultOptions, Values, check_values, within
+from regret_exact.cli.results import ResultOptions
 from regret_exact.engine.grid import analyze_grid
-from regret_exact.exact.budget import checkpoint
+from regret_exact.exact.budget import Progress, checkpoint
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.exact.gate import positive, rational, sequence
-from regret_exact.problems.lists import items
+from regret_exact.exact.gate import positive, rational
+from regret_exact.problems.claims import ClaimReader
+from regret_exact.problems.lists import listed
 from regret_exact.problems.problem import PolicyProblem, singles
 from regret_exact.problems.reader import about, problem_from
-from regret_exact.problems.records import grid_record
+from regret_exact.problems.records import Record, grid_record
 
 PURPOSE = Purpose.COMPUTE
 
@@ -30,13 +29,14 @@ def command(
     engine: EngineOptions,
     results: ResultOptions,
     file: File = None,
-    values: Values = None,
+    assume: Assume = None,
     worst: Annotated[bool, Option(help="Give only the worst case.")] = False,
 ) -> None:
     """Expected regret over a grid of Bernoulli means, and its worst case.
 
     Each mean is a number or a range FIRST:LAST:STEP. Repeat --policy to compare.
     --value adds any formula at each point, such as a power curve.
+    --assume keeps some points, as 'mu(A) = mu(B)' does for a type I error.
 
     Example: regret-exact grid --means 0.5,0:1:0.1 --policy ucb1 --horizon 20
     """
@@ -44,25 +44,24 @@ def command(
     with about(file):
         if "means" not in keys or "policy" not in keys:
             raise InputError("A grid needs a policy, and means with ranges such as 0.5,0:1:0.1.")
-        axes = [_axis(mean) for mean in sequence(items(keys["means"], "means"), "means")]
+        axes = [_axis(mean) for mean in listed(keys["means"], "means")]
         problem = problem_from(keys | {"means": [axis[0] for axis in axes], "best": None})
-    records, arms = {}, list(problem.bandit.arms)
     policies = [each for each in singles(problem) if isinstance(each, PolicyProblem)]
-    limits = engine.read()
+    limits, arms = engine.read(), problem.bandit.arms
+    for assumption in assume or ():
+        ClaimReader(arms, ()).assumption(assumption)
 
-    points = 0 if worst else prod(map(len, axes)) * len(policies)
-    with within(limits["budget"], len(policies), "Add --worst, or take longer steps."):
-        # A point has its means, its expected counts and its regret.
-        checkpoint(allocating=BYTES_PER_NUMBER * points * (2 * len(axes) + 1))
-        for each in policies:
-            check_values(each, values or ())
-            with about(each.name), progress_bar(each.name or "Computing") as progress:
-                grid = analyze_grid(
-                    axes, each.policy, each.horizon, **limits, progress=progress, arms=arms
-                )
-                records[each.name] = grid_record(grid, arms, not worst, values or ())
-        text = results.text(records, problem.title, problem.unit)
-    emit(text, results.output)
+    def answer(each: PolicyProblem, progress: Progress) -> Record:
+        if each is policies[0] and not worst:
+            # A point has its means, its expected counts and its regret.
+            numbers = prod(map(len, axes)) * len(policies) * (2 * len(axes) + 1)
+            checkpoint(allocating=BYTES_PER_NUMBER * numbers)
+        grid = analyze_grid(
+            axes, each.policy, each.whole_horizon, **limits, progress=progress, arms=arms
+        )
+        return grid_record(grid, arms, not worst, results.formulas, assume or ())
+
+    results.write(policies, answer, limits["budget"], "Add --worst, or take longer steps.")
 
 
 def _axis(mean: object) -> list[Fraction]:
