@@ -144,8 +144,10 @@ class CountsLaw:
         separated = means if isinstance(means, FixedMeans) and means.separates else None
         if not layer.lattice.stride or not (separated or (isinstance(held, Packed) and not means)):
             return self
-        factors = separated.by_row(layer) if separated else np.ones(layer.rows, object)
         pooled, places = layer.pooled()
+        if 2 * pooled.size > layer.size:
+            return self
+        factors = separated.by_row(layer) if separated else np.ones(layer.rows, object)
         if isinstance(held, Packed):
             sums = held.words.overlaid(layer.lengths, factors, places, pooled.size, self._cuts)
         else:

@@ -54,7 +54,8 @@ def starts_of(lengths: Integers) -> Integers:
 def ragged_range(first: Integers, lengths: Integers, step: int = 1) -> Integers:
     """The ranges first[i], first[i] + step, ... of the given lengths, end to end."""
     values: Integers = np.repeat(first - starts_of(lengths) * step, lengths)
-    values += np.arange(len(values)) * step
+    if step:
+        values += np.arange(0, len(values) * step, step)
     return values
 
 

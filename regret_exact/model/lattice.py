@@ -216,7 +216,7 @@ class Layer:
             low += earned[-1].take(move)
             sums[-1], spans, place = hulls(target, len(first), low, lengths.take(stretch), stride)
         landings = np.zeros((len(arms), self.rows), np.int64)
-        landings[move, row] = place - offsets.take(stretch)
+        landings.put(move * self.rows + row, place - offsets.take(stretch))
         later = Layer(lattice, self.played + 1, pulls, sums, spans, memory[first], memories)
         return later, landings
 
