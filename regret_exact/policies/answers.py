@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 from numbers import Number
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from regret_exact.model.lattice import Lattice, Layer, means_fit_floats
 from regret_exact.policies.decisions import Probabilities, evenly
 from regret_exact.policies.setting import Setting
 
-Case: TypeAlias = tuple[Counts, Any]
+Case: TypeAlias = tuple[Counts, Hashable]
 """Counts and a memory."""
 
 _PLAIN = {int, float, Fraction, str, np.float64}
@@ -42,7 +42,7 @@ PURE = (
 
 
 def checked_answers(
-    rule: Callable[[Counts, Any, Setting], object],
+    rule: Callable[[Counts, Hashable, Setting], object],
     cases: Sequence[Case],
     setting: Setting,
     name: str,

@@ -6,29 +6,38 @@ import inspect
 import re
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any
 
-from regret_exact.exact.errors import InputError, users_code
+from regret_exact.exact.errors import InputError, quoted, users_code
 from regret_exact.exact.gated import gated
 from regret_exact.model.history import Counts, History
-from regret_exact.model.lattice import Array
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.answers import PURE, contents
+from regret_exact.policies.decisions import Decision
 from regret_exact.policies.nudging import by_nudging
-from regret_exact.policies.policy import Policy, policy_class
-from regret_exact.policies.runs import Chances, Leeway, Points
+from regret_exact.policies.parameters import Parameter, as_given
+from regret_exact.policies.points import Chances, Points
+from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import SINGLE_PRECISION, Setting, Traits
 
 
-@policy_class
+def _read_function(given: object, name: str) -> Callable[..., object]:
+    if not callable(given):
+        raise InputError(f"{name} must be a Python function, not {quoted(given)}.")
+    return given
+
+
 class _Function(Policy):
-    function: Callable[..., Any]
+    function = Parameter(_read_function)
     """Gives a probability for each arm, or one arm."""
+    declared = Traits(tolerance=SINGLE_PRECISION)
 
-    def chances(self, points: Points, memory: Array, setting: Setting, leeway: Leeway) -> Chances:
-        return by_nudging(self, points, memory, setting, leeway.tolerance)
+    def decide(self, layer: Layer, setting: Setting) -> Decision:
+        decision = super().decide(layer, setting)
+        if isinstance(layer, Points) and setting.leeway.tolerance:
+            return by_nudging(self, Chances.of(decision).weights, layer, setting)
+        return decision
 
 
-@policy_class
 class FromHistory(_Function):
     """`function(history)`. No paths are merged."""
 
@@ -40,32 +49,27 @@ class FromHistory(_Function):
     def remember(self, memory: History, arm: int, reward: Fraction) -> History:
         return memory.after(arm, gated(reward))
 
-    def rule(self, counts: Counts, memory: History, setting: Setting) -> Any:
+    def rule(self, counts: Counts, memory: History, setting: Setting) -> object:
         return self.function(memory)
 
 
-@policy_class
 class FromCounts(_Function):
     """`function(counts)`."""
 
-    declared = Traits(tolerance=SINGLE_PRECISION)
-
-    def rule(self, counts: Counts, memory: None, setting: Setting) -> Any:
+    def rule(self, counts: Counts, memory: None, setting: Setting) -> object:
         return self.function(counts)
 
 
-@policy_class
 class WithMemory(_Function):
     """`function(counts, memory)` chooses; `update(memory, arm, reward)` gives a hashable memory."""
 
-    update: Callable[[Any, int, Fraction], Hashable]
-    initial: Hashable = None
-    declared = FromCounts.declared
+    update = Parameter(_read_function)
+    initial = Parameter(as_given, None)
 
     def initial_memory(self, setting: Setting) -> Hashable:
         return _hashable(self.initial)
 
-    def remember(self, memory: Any, arm: int, reward: Fraction) -> Hashable:
+    def remember(self, memory: Hashable, arm: int, reward: Fraction) -> Hashable:
         reward = gated(reward)
         with users_code("The policy's update of its memory"):
             before, after = contents(memory), _hashable(self.update(memory, arm, reward))
@@ -75,11 +79,11 @@ class WithMemory(_Function):
                 raise InputError(f"asked again, it gave another memory. {PURE}")
         return after
 
-    def rule(self, counts: Counts, memory: Any, setting: Setting) -> Any:
+    def rule(self, counts: Counts, memory: Hashable, setting: Setting) -> object:
         return self.function(counts, memory)
 
 
-def from_function(function: Callable[..., Any]) -> Policy:
+def from_function(function: Callable[..., object]) -> Policy:
     """A function of the counts or of the history, by its parameter's annotation or name."""
     try:
         signature = inspect.signature(function)
@@ -98,10 +102,9 @@ def from_function(function: Callable[..., Any]) -> Policy:
     )
 
 
-def _hashable(memory: Any) -> Hashable:
+def _hashable(memory: object) -> Hashable:
     try:
         hash(memory)
     except TypeError:
         raise InputError("A policy's memory must be hashable. Use tuples, not lists.") from None
-    checked: Hashable = memory
-    return checked
+    return memory

@@ -2,184 +2,242 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from regret_exact.exact.arrays import group, objects, pack, ragged_range
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Floats, Integers
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.intervals import Intervals
-from regret_exact.formulas.tree import Name, call
+from regret_exact.formulas.reading import Meaning, is_rational
+from regret_exact.formulas.tree import Formula, Name, call
 from regret_exact.model.lattice import Array, Layer, hulls
-from regret_exact.policies.parameters import RATE, gives_fractions, parameter
-from regret_exact.policies.policy import Policy, policy_class
-from regret_exact.policies.runs import Points, Tracker, recurrence
-from regret_exact.policies.setting import Clock, Setting, Traits
+from regret_exact.policies.amounts import RATE, Stated, as_fraction
+from regret_exact.policies.parameters import Parameter
+from regret_exact.policies.points import Points, Seen, Steps, Tracker, recurrence
+from regret_exact.policies.policy import Memory, Policy
+from regret_exact.policies.setting import DOUBLE_PRECISION, Clock, Setting, Traits
 
 ARM_NAMES = ("n", "S", "average", "variance")
-Note: TypeAlias = Mapping[str, Fraction]
-"""What an arm's pulls and sum leave open: its `excess`, its `average` under steps, its prior."""
-
 AVERAGE = call("/", Name("S"), Name("n"))
 VARIANCE = "max(0, (n*(excess + S) - S*S)/(n*n))"
 """`excess` is the sum of r(r - 1). It stays 0 for rewards of 0 or 1, and so splits no state."""
+ESTIMATES_SHARE = 0.01
+"""Of the tolerance, what the estimates themselves may be off by. The rest is for the formula."""
+
+Names: TypeAlias = "Mapping[str, Meaning | None]"
+Notes: TypeAlias = Mapping[str, Sequence[Fraction]]
+"""By name and arm, what pulls and sums leave open: `excess`, `average` under steps, a prior."""
 
 
-@dataclass(frozen=True)
-class Records:
-    """The distinct records that single arms have in a layer. A score is needed once for each."""
+class Records(NamedTuple):
+    """What a score reads of single arms. It is needed once for each record."""
 
-    pulls: Array
-    sums: Array
-    denominator: int
-    noted: Array
-    """Each record's index into `notes`."""
-    notes: Sequence[Note]
-    where: Array
-    """[arm, row]. Along a row, the last arm takes consecutive records."""
+    where: Integers
+    """[arm, row]: each arm's record. Along a row, the last arm takes consecutive ones."""
+    keys: list[Array]
+    """The pulls, the sums in the layer's units, and all else in which records differ."""
+    rough: Callable[[], Names]
+    """The names at every record, for a reading in intervals."""
+    exact: Callable[[int], Names]
 
     @classmethod
-    def of(cls, layer: Layer, noted: Array, notes: Sequence[Note]) -> Records:
-        """`noted` [arm, memory] indexes the notes."""
-        stride, kinds = layer.lattice.stride, len(notes)
-        levels = layer.pulls if kinds == 1 else layer.pulls * kinds + noted[:, layer.memory]
-        # Arms that pay like the last one share its stretches of records. Others are listed singly.
-        paid = [{x for each, x in layer.lattice.moves if each == arm} for arm in range(len(levels))]
-        single = len(paid) if not stride else 0 if paid.count(paid[-1]) == len(paid) else -1
-        where = level = sums = layer.lengths[:0]
-        if single:
-            where, first = group(*pack([levels[:single].ravel(), layer.sums[:single].ravel()]))
-            level, sums = levels[:single].ravel()[first], layer.sums[:single].ravel()[first]
-        if stride:
-            shared, lengths = levels[single:].ravel(), np.ones_like(levels[single:])
-            lengths[-1] = layer.lengths
-            case, example = group(shared, (layer.played + 1) * kinds)
-            starts = layer.sums[single:].ravel()
-            low, spans, place = hulls(case, len(example), starts, lengths.ravel(), stride)
-            where = np.append(where, len(level) + place)
-            level = np.append(level, np.repeat(shared[example], spans))
-            sums = np.append(sums, ragged_range(low, spans, stride))
-        pulls, noted = np.divmod(level, kinds) if kinds > 1 else (level, np.zeros_like(level))
-        return cls(
-            pulls, sums, layer.lattice.denominator, noted, notes, where.reshape(levels.shape)
+    def in_layer(cls, layer: Layer, notes: Sequence[Notes], setting: Setting) -> Records:
+        """Given the notes for each of the layer's memories."""
+        known: dict[tuple[Fraction, ...], int] = {}
+        kinds = [[known.setdefault(x, len(known)) for x in zip(*each.values())] for each in notes]
+        levels, count = layer.pulls, len(known)
+        if count > 1:
+            levels = levels * count + np.array(kinds).T.take(layer.memory, axis=1)
+        where, pulls, sums = _distinct(layer, levels, max(count, 1))
+        pulls, kind = np.divmod(pulls, count) if count > 1 else (pulls, np.zeros_like(pulls))
+        columns, unit = dict(zip(notes[0], zip(*known))), layer.lattice.denominator
+        clock = setting.clock(layer.played).names()
+
+        def rough() -> Names:
+            total: Meaning = sums if unit == 1 else Intervals.of(sums) / unit
+            if sums.dtype == object:
+                total = Intervals.of(objects(Fraction(x, unit) for x in sums.tolist()))
+            own = {k: Intervals.of(objects(x))[kind] if x[1:] else x[0] for k, x in columns.items()}
+            return arm_names(pulls, total, {**own, **clock})
+
+        def exact(record: int) -> Names:
+            own = {name: column[kind[record]] for name, column in columns.items()}
+            total = Fraction(int(sums[record]), unit)
+            return arm_names(Fraction(int(pulls[record])), total, {**own, **clock})
+
+        return cls(where, [pulls, sums, kind], rough, exact)
+
+    @classmethod
+    def at_points(cls, points: Points, notes: Notes, setting: Setting) -> Records:
+        """One for each [arm, row], in intervals that hold what correct code may estimate."""
+        pulls, sums, clock = points.pulls, points.sums, setting.clock()
+        noted = {
+            name: np.broadcast_to(np.asarray(x, float).reshape(len(x), -1), pulls.shape)
+            for name, x in notes.items()
+        }
+
+        def rough() -> Names:
+            total, own = _estimated(pulls, sums, noted, setting)
+            return arm_names(pulls, total, {**noted, **own, **clock.names(points.rounds)})
+
+        def exact(record: int) -> Names:
+            own = {name: _simplest(column.flat[record]) for name, column in noted.items()}
+            now = clock.names(int(points.rounds[record % points.rows]))
+            total = _simplest(sums.flat[record])
+            return arm_names(Fraction(int(pulls.flat[record])), total, {**own, **now})
+
+        where = np.arange(pulls.size).reshape(pulls.shape)
+        return cls(where, [pulls, sums, *noted.values()], rough, exact)
+
+    def by_state(self) -> Records:
+        """One for each [arm, row], as when a score reads other arms."""
+        where = self.where
+        if self.keys[0].ndim > 1:
+            return self
+        return Records(
+            np.arange(where.size).reshape(where.shape),
+            [key[where] for key in self.keys],
+            lambda: taken(self.rough(), where),
+            lambda record: self.exact(where.item(record)),
         )
 
-    def intervals(self) -> dict[str, Any]:
-        """The names at every record."""
-        sums: Any = self.sums
-        if sums.dtype == object:
-            sums = Intervals.of(objects(Fraction(x, self.denominator) for x in sums.tolist()))
-        elif self.denominator != 1:
-            sums = Intervals.of(sums) / self.denominator
-        note: Mapping[str, Any] = self.notes[0]
-        if len(self.notes) > 1:
-            columns = {name: objects(each[name] for each in self.notes) for name in note}
-            note = {name: Intervals.of(column)[self.noted] for name, column in columns.items()}
-        return arm_names(self.pulls, sums, note)
 
-    def exact(self, record: int) -> dict[str, Any]:
-        total = Fraction(int(self.sums[record]), self.denominator)
-        note = self.notes[self.noted[record]]
-        return arm_names(Fraction(int(self.pulls[record])), total, note)
-
-
-def arm_names(pulls: object, total: object, note: Mapping[str, object]) -> dict[str, Any]:
+def arm_names(pulls: Meaning, total: Meaning, more: Names) -> Names:
     """Those that may be undefined are formulas, so that only their use is an error."""
-    variance = {"variance": parse(VARIANCE, "the variance")} if "excess" in note else {}
-    return {"n": pulls, "S": total, "average": AVERAGE, **variance, **note}
+    variance = {"variance": parse(VARIANCE, "the variance")} if "excess" in more else {}
+    return {"n": pulls, "S": total, "average": AVERAGE, **variance, **more}
 
 
-class _Memory(NamedTuple):
-    clock: Clock | None
-    averages: tuple[Fraction, ...] | None
-    excesses: tuple[Fraction, ...] | None
+def taken(names: Names, index: Integers | int) -> Names:
+    return {k: x[index] if isinstance(x, np.ndarray | Intervals) else x for k, x in names.items()}
 
 
-@policy_class
+def _distinct(layer: Layer, levels: Integers, kinds: int) -> tuple[Integers, Integers, Integers]:
+    stride = layer.lattice.stride
+    # Arms that pay like the last one share its stretches of records. Others are listed singly.
+    paid = [{x for each, x in layer.lattice.moves if each == arm} for arm in range(len(levels))]
+    single = len(paid) if not stride else 0 if paid.count(paid[-1]) == len(paid) else -1
+    where = level = sums = layer.lengths[:0]
+    if single:
+        where, first = group(*pack([levels[:single].ravel(), layer.sums[:single].ravel()]))
+        level, sums = levels[:single].ravel()[first], layer.sums[:single].ravel()[first]
+    if stride:
+        shared, lengths = levels[single:].ravel(), np.ones_like(levels[single:])
+        lengths[-1] = layer.lengths
+        case, example = group(shared, (layer.played + 1) * kinds)
+        starts = layer.sums[single:].ravel()
+        low, spans, place = hulls(case, len(example), starts, lengths.ravel(), stride)
+        where = np.append(where, len(level) + place)
+        level = np.append(level, np.repeat(shared[example], spans))
+        sums = np.append(sums, ragged_range(low, spans, stride))
+    return where.reshape(levels.shape), level, sums
+
+
+def _estimated(
+    pulls: Integers, sums: Floats, noted: Mapping[str, Floats], setting: Setting
+) -> tuple[Meaning, Names]:
+    """The sums, and the other estimates by name."""
+    outcomes, (tolerance, blur) = list(map(float, setting.outcomes or (0, 1))), setting.leeway
+    low, high = min(outcomes), max(outcomes)
+    slack = max(tolerance, DOUBLE_PRECISION) * ESTIMATES_SHARE * setting.reward_size + blur
+    with np.errstate(invalid="ignore"):
+        average = sums / pulls
+    # Any formula is exact on a sum of whole numbers, and on a mean of equal ones.
+    is_whole = not blur and all(x % 1 == 0 for x in outcomes) and (np.rint(sums) == sums).all()
+    off = slack * ((average != low) & (average != high)) if is_whole else slack
+    if "average" in noted:
+        stepped = noted["average"]
+        ends = stepped.min(initial=low), stepped.max(initial=high)
+        own = {"average": Intervals(stepped - slack, stepped + slack).clipped(*ends)}
+    else:
+        ends = np.minimum(average, low), np.maximum(average, high)
+        own = {"average": Intervals(average - off, average + off).clipped(*ends)}
+    if "excess" in noted:
+        error = 4 * (setting.reward_size + 1) * pulls * off
+        own["excess"] = Intervals(noted["excess"] - error, noted["excess"] + error)
+    return sums if is_whole else Intervals(sums - pulls * slack, sums + pulls * slack), own
+
+
+def _simplest(value: float) -> Fraction:
+    """The simplest fraction that the float may stand for."""
+    simple = Fraction(value).limit_denominator(10**6)
+    return simple if abs(simple - value) <= 1e-12 * abs(value) else Fraction(value)
+
+
+class _Kept(NamedTuple):
+    averages: tuple[Fraction, ...]
+    excesses: tuple[Fraction, ...]
+    clock: Clock
+
+
 class Estimating(Policy):
     """Keeps what the counts do not tell: averages under a step size, and sums of squares."""
 
-    step: Any = parameter(RATE, default=None, kw_only=True, quiet=True)
-    initial: Any = parameter(rational, default=None, kw_only=True, quiet=True)
+    step: Parameter[Stated | None] = Parameter(RATE, None, quiet=True)
+    initial: Parameter[Fraction | None] = Parameter(rational, None, quiet=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not gives_fractions(self.step):
+        if isinstance(self.step, Formula) and not is_rational(self.step):
             raise InputError("step must be rational, as 0.1 and 1/t are.")
 
     @property
     def reads_variance(self) -> bool:
         return False
 
+    @property
+    def first_estimate(self) -> Fraction:
+        return self.initial or Fraction(0)
+
     def refined(self, traits: Traits) -> Traits:
-        return replace(
-            super().refined(traits), has_memory=self.step is not None or self.reads_variance
-        )
+        has_memory = self.step is not None or self.reads_variance
+        return replace(super().refined(traits), has_memory=has_memory)
 
     def initial_memory(self, setting: Setting) -> Hashable:
-        if not self.traits.has_memory:
-            return None
-        stepped, zeros = self.step is not None, (Fraction(0),) * setting.arms
-        return _Memory(
-            setting.clock() if stepped else None,
-            (self.initial or zeros[0],) * setting.arms if stepped else None,
-            zeros if self.reads_variance else None,
-        )
+        starts = (self.first_estimate,) * setting.arms, (Fraction(0),) * setting.arms
+        return _Kept(*starts, setting.clock()) if self.traits.has_memory else None
 
-    def remember(self, memory: _Memory | None, arm: int, reward: Fraction) -> Hashable:
+    def remember(self, memory: _Kept | None, arm: int, reward: Fraction) -> Hashable:
         if memory is None:
             return None
-        clock, averages, excesses = memory
-        if clock and averages:
-            averages = _raised(averages, arm, self.at("step", clock) * (reward - averages[arm]))
+        averages, excesses, clock = list(memory.averages), list(memory.excesses), memory.clock
+        if self.step is not None:
+            averages[arm] += as_fraction(self.at("step", clock), "step") * (reward - averages[arm])
             clock = clock.next()
-        return _Memory(clock, averages, excesses and _raised(excesses, arm, reward * (reward - 1)))
-
-    def note(self, memory: Any, arm: int, setting: Setting) -> dict[str, Fraction]:
-        kept = zip(("average", "excess"), memory[1:]) if memory else ()
-        return {name: values[arm] for name, values in kept if values}
-
-    def records(self, layer: Layer, setting: Setting) -> Records:
-        known: dict[tuple[tuple[str, Fraction], ...], int] = {}
-        noted = [
-            known.setdefault(tuple(self.note(memory, arm, setting).items()), len(known))
-            for arm in range(setting.arms)
-            for memory in layer.memories
-        ]
-        return Records.of(layer, np.reshape(noted, (setting.arms, -1)), list(map(dict, known)))
+        if self.reads_variance:
+            excesses[arm] += reward * (reward - 1)
+        return _Kept(tuple(averages), tuple(excesses), clock)
 
     def track(self, setting: Setting) -> Tracker:
-        """[averages or excesses, arm, run, round]"""
-        start = np.outer([float(self.initial or 0), 0], np.ones(setting.arms))
-
-        def advance(last: Array, points: Points) -> Array:
-            memory = np.broadcast_to(last, (2, *points.pulls.shape))
-            if not self.traits.has_memory:
-                return memory
+        def advance(last: Array, steps: Steps, _: Seen) -> Array:
             # Each round maps Q to kept Q + added. Composing by doubling takes log(rounds) passes.
-            memory, rewards, span = memory.copy(), points.rewards, 1
-            memory[1] += (points.pulled * (rewards * (rewards - 1))).cumsum(axis=-1)
-            if self.step is not None:
-                rates = points.pulled * self.along("step", (points.played - 1).clip(0), setting)
-                kept, added = 1 - rates, rates * rewards
-                while span < kept.shape[-1]:
-                    added[..., span:] += kept[..., span:] * added[..., :-span]
-                    kept[..., span:], span = kept[..., span:] * kept[..., :-span], 2 * span
-                memory[0] = kept * memory[0] + added
-            return memory
+            (played, pulled, rewards), span = steps, 1
+            excesses = last[1] + (pulled * (rewards * (rewards - 1))).cumsum(axis=-1)
+            if self.step is None:
+                return np.broadcast_to(excesses, (2, *pulled.shape))
+            rates = pulled * self.along("step", (played - 1).clip(0), setting)
+            kept, added = 1 - rates, rates * rewards
+            while span < kept.shape[-1]:
+                added[..., span:] += kept[..., span:] * added[..., :-span]
+                kept[..., span:], span = kept[..., span:] * kept[..., :-span], 2 * span
+            return np.stack([kept * last[0] + added, excesses])
 
-        return recurrence(start, advance)
+        start = np.outer([float(self.first_estimate), 0], np.ones(setting.arms))
+        return recurrence(start, advance) if self.traits.has_memory else super().track(setting)
 
-    def float_notes(self, memory: Array, setting: Setting) -> dict[str, Array]:
-        """The same as `note`, from what `track` gives."""
+    def notes(self, memory: Memory, setting: Setting) -> Notes:
+        """From an exact memory or a tracked one: both begin with the averages and the excesses."""
         wanted = {"average": self.step is not None, "excess": self.reads_variance}
-        return {name: values for name, values in zip(wanted, memory) if wanted[name]}
+        return {name: memory[index] for index, name in enumerate(wanted) if wanted[name]}
 
-
-def _raised(values: tuple[Fraction, ...], arm: int, change: Any) -> tuple[Fraction, ...]:
-    return (*values[:arm], values[arm] + change, *values[arm + 1 :])
+    def records(self, layer: Layer, setting: Setting) -> Records:
+        if isinstance(layer, Points):
+            return Records.at_points(layer, self.notes(layer.kept, setting), setting)
+        return Records.in_layer(layer, [self.notes(x, setting) for x in layer.memories], setting)

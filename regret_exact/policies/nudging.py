@@ -17,12 +17,12 @@ import numpy as np
 
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.errors import InputError
+from regret_exact.exact.numbers import Floats, Mask
 from regret_exact.model.history import Counts, History
-from regret_exact.model.lattice import Array
 from regret_exact.policies.answers import Case, checked_answers
 from regret_exact.policies.decisions import as_floats
+from regret_exact.policies.points import Chances, Points
 from regret_exact.policies.policy import Policy
-from regret_exact.policies.runs import Chances, Points
 from regret_exact.policies.setting import Setting
 
 JUMP = 100
@@ -50,38 +50,28 @@ for _name in ("add", "sub", "mul", "truediv"):
     setattr(_Reward, f"__r{_name}__", _on_nudged(getattr(operator, _name), -1))
 
 
-def by_nudging(
-    policy: Policy, points: Points, memory: Array, setting: Setting, tolerance: float
-) -> Chances:
-    cases, where = policy.cases(points, memory, setting)
-    exact = as_floats(policy.ask(cases, setting))[:, where]
-    if not tolerance:
-        return Chances.of(exact)
-    suspects = (
-        np.ones(where.shape, bool)
-        if policy.traits.reads_history
-        else _level(points, setting, tolerance)
-    )
-    signatures, where = points.signatures[:, suspects], where[suspects]
-    eldest = np.stack([(signatures == own).argmax(axis=0) for own in signatures])
+def by_nudging(policy: Policy, own: Floats, points: Points, setting: Setting) -> Chances:
+    """The function's own answers [arm, row], with the ranges that those others span."""
+    suspects = np.flatnonzero(_level(points, setting) | policy.traits.reads_history)
+    if not len(suspects):
+        return Chances(own)
+    cases, where = policy.cases(asked := points.select(suspects), setting)
+    eldest = np.stack([(asked.signatures == x).argmax(axis=0) for x in asked.signatures])
     kind, first = group(*pack([where, *eldest]))
-    ends = np.empty((2, setting.arms, len(first)))
-    known = exact[:, suspects]
-    for index, point in enumerate(first.tolist()):
-        twins, own = eldest[:, point].tolist(), known[:, point]
-        others = _answers(policy, cases[where[point]], own, twins, setting, tolerance)
-        options = np.array([own, *others])
+    ends, ranges = np.empty((2, setting.arms, len(first))), np.stack([own, own])
+    for index, row in enumerate(first.tolist()):
+        answer, twins = own[:, suspects[row]], eldest[:, row].tolist()
+        options = np.array([answer, *_answers(policy, cases[where[row]], answer, twins, setting)])
         ends[:, :, index] = options.min(axis=0), options.max(axis=0)
-    lower, upper = exact.copy(), exact.copy()
-    lower[:, suspects], upper[:, suspects] = ends[:, :, kind]
-    return Chances.of(exact, lower, upper)
+    ranges[:, :, suspects] = ends[:, :, kind]
+    return Chances(own, ranges=ranges)
 
 
-def _level(points: Points, setting: Setting, tolerance: float) -> Array:
+def _level(points: Points, setting: Setting) -> Mask:
     """Where two arms have reached about the same mean through different rewards."""
     means = points.sums / np.maximum(points.pulls, 1)
     low, high = (float(end(setting.outcomes or (0, 1))) for end in (min, max))
-    close = tolerance * max(-low, high)
+    close = setting.leeway.tolerance * setting.reward_size
     # The mean of one whole number, repeated, is exact in any formula.
     inexact = (points.pulls > 0) & ((means % 1 != 0) | (low < means) & (means < high))
     level = np.zeros(means.shape, bool)
@@ -91,18 +81,18 @@ def _level(points: Points, setting: Setting, tolerance: float) -> Array:
 
 
 def _answers(
-    policy: Policy, case: Case, own: Array, twins: list[int], setting: Setting, tolerance: float
-) -> Iterator[Array]:
+    policy: Policy, case: Case, own: Floats, twins: list[int], setting: Setting
+) -> Iterator[Floats]:
     """Those that differ from its own when one set of twins moves against the rest."""
-    shift = Fraction(tolerance / 2).limit_denominator(10**15)
+    shift = Fraction(setting.leeway.tolerance / 2).limit_denominator(10**15)
     scale = max(map(abs, setting.outcomes), default=Fraction(1))
 
-    def moved(signs: Sequence[int]) -> Array:
+    def moved(signs: Sequence[int]) -> Floats:
         nudged = _nudged(case, [sign * shift for sign in signs], scale)
         return as_floats(checked_answers(policy.rule, [nudged], setting, "", False))[:, 0]
 
-    def jumps(answer: Array) -> bool:
-        return bool(np.abs(answer - own).max() > JUMP * tolerance)
+    def jumps(answer: Floats) -> bool:
+        return bool(np.abs(answer - own).max() > JUMP * setting.leeway.tolerance)
 
     # A function that fails on such rewards does not compare estimates.
     with suppress(InputError):

@@ -1,166 +1,159 @@
-"""A policy's parameters: how each is read, printed, and evaluated if it changes with the round."""
+"""A policy's parameters: how they are declared, changed and printed."""
 
 from __future__ import annotations
 
+import inspect
 import math
-from collections.abc import Callable, Collection
-from dataclasses import MISSING, dataclass, field
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from typing import ClassVar, Generic, Self, TypeVar
 
-import numpy as np
+from regret_exact.exact.errors import InputError, quoted, suggestion
+from regret_exact.exact.formatting import exact_text
+from regret_exact.exact.gate import one_of
+from regret_exact.exact.numbers import Number, Written, is_symbolic
+from regret_exact.exact.symbols import substituted
+from regret_exact.formulas.tree import Formula
 
-from regret_exact.exact.enclosure import BITS, Enclosure
-from regret_exact.exact.errors import InputError, quoted, suggestion, users_code
-from regret_exact.exact.formatting import exact_text, short_text
-from regret_exact.exact.gate import is_list, one_of, sequence
-from regret_exact.exact.numbers import Value, Written, is_symbolic
-from regret_exact.exact.ordering import Real
-from regret_exact.formulas.exactly import exact_value, number
-from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.intervals import bounds
-from regret_exact.formulas.reading import check, is_rational
-from regret_exact.formulas.tree import Formula, names
-from regret_exact.model.lattice import Array
-from regret_exact.policies.setting import Clock
-
-Reader = Callable[[Any, str], object]
-CLOCK_NAMES = ("t", "N", "T", "K")
+REQUIRED = inspect.Parameter.empty
+_Kind = TypeVar("_Kind")
 
 
-def parameter(
-    read: Reader, *, default: object = MISSING, kw_only: bool = False, quiet: bool = False
-) -> Any:
-    """A field that `read(value, name)` checks. A `quiet` one is not printed at its default."""
-    return field(default=default, kw_only=kw_only, metadata={"read": read, "quiet": quiet})
+class Parameter(Generic[_Kind]):
+    """Declares a parameter, which `read(given, name)` checks. A `quiet` default is not printed."""
 
+    def __init__(
+        self,
+        read: Callable[[object, str], _Kind],
+        default: object = REQUIRED,
+        *,
+        keyword: bool = False,
+        quiet: bool = False,
+        name: str = "",
+    ) -> None:
+        self.read, self.default, self.quiet, self.name = read, default, quiet, name
+        self.keyword = keyword or quiet
 
-def choice(*words: str) -> Reader:
-    return lambda given, name: one_of(given, name, words)
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.name or name
 
-
-@dataclass(frozen=True)
-class Amount:
-    """Reads a numeric parameter: a number, or a formula of t, T and K, within a range."""
-
-    range: str = "be a number"
-    allows: Callable[[Any], Any] = lambda x: x == x
-    varies: bool = True
-    """Whether it may change with the round."""
-    symbolic: bool = False
-    """Whether it may be a polynomial in symbols, as a probability may."""
-    listed: bool = False
-    """Whether it may be a list with one value a round, or a function of the round."""
-
-    def __call__(self, given: Any, name: str) -> object:
-        if self.listed and is_list(given):
-            return tuple(self.checked(number(x, name), name) for x in sequence(given, name))
-        if self.listed and callable(given) and not is_symbolic(given):
-            return given
-        if not isinstance(given, Formula):
-            try:
-                value = number(given, name)
-            except InputError:
-                if not isinstance(given, str):
-                    raise
-            else:
-                is_text = isinstance(given, str)
-                if not is_symbolic(value) or (
-                    self.symbolic and not (is_text and _is_schedule(value))
-                ):
-                    return self.checked(value, name)
-                if not is_text:
-                    raise InputError(f"{name} must be a number, not the symbolic {quoted(given)}.")
-            given = parse(given, name, CLOCK_NAMES)
-        known = CLOCK_NAMES if self.varies else ("T", "K")
-        if unknown := names(given) - {*known, "pi"}:
-            raise given.error(
-                f"{name} must be a number, or a formula of {'t, ' * self.varies}T and K, "
-                f"which {min(unknown)} is not."
-            )
-        check(given, known, ())
-        if not names(given) & {*known}:
-            self.at(given, name, Clock(0, None, 1))
-        return given
-
-    def at(self, given: Any, name: str, clock: Clock) -> Value:
-        """The value in the round that follows `clock.played`."""
-        round = clock.played + 1
-        if isinstance(given, Formula):
-            return self.checked(_evaluated(given, clock), f"{name} in round {round}")
-        if isinstance(given, tuple):
-            if round > len(given):
-                raise InputError(
-                    f"{name} lists {len(given)} values, but round {round} needs one. "
-                    "Give one value a round, the opening rounds included."
-                )
-            return given[clock.played]
-        if isinstance(given, Fraction) or is_symbolic(given):
-            return given
-        with users_code(f"{name} in round {round}"):
-            first, second = (self.checked(number(given(round), "it"), "it") for _ in range(2))
-            if first != second:
-                raise InputError("it gave two different values. It must depend on the round alone.")
-            return first
-
-    def floats(self, given: Any, name: str, clock: Clock, played: Array) -> Array:
-        """The values after each of these numbers of rounds."""
-        if is_symbolic(given):
-            raise InputError("The policy's probabilities are symbolic. Give it numbers.")
-        values, doubtful = np.empty(played.shape), np.ones(played.shape, bool)
-        if isinstance(given, Fraction | Formula):
-            scope = clock_scope(clock._replace(played=played))  # type: ignore[arg-type]
-            values[...] = bounds(given, scope).middle if isinstance(given, Formula) else given
-            doubtful = ~self.allows(values)
-        for index in np.flatnonzero(doubtful).tolist():
-            values[index] = self.at(given, name, clock._replace(played=int(played[index])))
-        return values
-
-    def checked(self, value: Any, name: str) -> Any:
-        ends = (value.lower, value.upper) if isinstance(value, Enclosure) else (value,)
-        if not is_symbolic(value) and not all(map(self.allows, ends)):
-            raise InputError(f"{name} must {self.range}, not {short_text(value)}.")
+    def __get__(self, owner: Parameterized, kind: type | None = None) -> _Kind:
+        value: _Kind = getattr(owner, "_values", {}).get(self.name, self)
         return value
 
 
-NUMBER = Amount()
-POSITIVE = Amount("be above 0", lambda x: x > 0)
-NOT_NEGATIVE = Amount("be 0 or more", lambda x: x >= 0)
-PROBABILITY = Amount("lie between 0 and 1", lambda x: (x >= 0) & (x <= 1), symbolic=True)
-RATE = Amount("be above 0 and at most 1", lambda x: (x > 0) & (x <= 1))
-COUNT = Amount("be a whole number, 1 or more", lambda x: x >= 1 and x % 1 == 0, varies=False)
+def as_given(given: object, name: str) -> object:
+    return given
 
 
-def clock_scope(clock: Clock) -> dict[str, Any]:
-    return {"N": clock.played, "t": clock.played + 1, "T": clock.horizon, "K": clock.arms}
+def choice(*words: str, quiet: bool = False) -> Parameter[str]:
+    """A keyword that takes one of these words, and by default the first."""
+    return Parameter(lambda x, name: one_of(x, name, words), words[0], keyword=True, quiet=quiet)
 
 
-def gives_fractions(given: object) -> bool:
-    if isinstance(given, tuple):
-        return all(map(gives_fractions, given))
-    return not isinstance(given, Formula) or is_rational(given)
+class Parameterized:
+    """An immutable value that is built, compared and printed by its class's `Parameter`s."""
+
+    takes_numbers: ClassVar[bool] = False
+    """Whether further keywords name numbers in a formula."""
+    accepted: ClassVar[dict[str, Parameter[object]]]
+    __signature__: ClassVar[inspect.Signature]
+    _values: dict[str, object] = {}  # noqa: RUF012
+
+    def __init_subclass__(cls) -> None:
+        members = (x for parent in reversed(cls.__mro__) for x in vars(parent).values())
+        found = {x.name: x for x in members if isinstance(x, Parameter)}.values()
+        ordered = sorted(found, key=lambda x: (x.keyword, x.default is not REQUIRED))
+        kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+        listed = [inspect.Parameter(x.name, kinds[x.keyword], default=x.default) for x in ordered]
+        cls.accepted, cls.__signature__ = {x.name: x for x in ordered}, inspect.Signature(listed)
+
+    def __init__(self, *positional: object, **named: object) -> None:
+        kind = type(self).__name__
+        for name in named.keys() - self.accepted:
+            raise self.unknown(name)
+        try:
+            given = self.__signature__.bind(*positional, **named).arguments
+        except TypeError as error:
+            plain = ", ".join(f"{x.name}=..." for x in self.accepted.values() if not x.keyword)
+            advice = f"Write {kind}({plain}), with decimal points."
+            raise InputError(f"{kind}: {error}. {advice}") from None
+        vars(self)["_values"] = values = {}
+        for name, each in self.accepted.items():
+            value = given.get(name, each.default)
+            values[name] = None if value is None is each.default else each.read(value, name)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """For checks of several parameters together."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.accepted or is_built_in(type(self)):
+            raise AttributeError(f"A policy is immutable. Use changed({name}=...).")
+        vars(self)[name] = value
+
+    def unknown(self, name: str) -> InputError:
+        advice = suggestion(name, self.accepted) if self.accepted else "It has none."
+        return InputError(f"{type(self).__name__} has no parameter {quoted(name)}. {advice}")
+
+    def own_parameters(self) -> dict[str, object]:
+        return dict(self._values)
+
+    def items(self) -> Iterator[object]:
+        """The values of its own parameters, with lists taken apart."""
+        for value in self.own_parameters().values():
+            yield from value if isinstance(value, tuple) else [value]
+
+    def changed(self, **parameters: object) -> Self:
+        """The same, with these parameters replaced."""
+        return type(self)(**self.own_parameters() | parameters)
+
+    @property
+    def symbolic_parameters(self) -> tuple[Number, ...]:
+        """Those that are polynomials in symbols. Each is a probability."""
+        own = [x for x in self.items() if is_symbolic(x)]
+        nested = (x.symbolic_parameters for x in self.items() if isinstance(x, Parameterized))
+        return sum(nested, tuple(own))
+
+    def subs(self, values: Mapping[str, Number]) -> Self:
+        """The same, with these values in place of its symbols."""
+
+        def filled(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(filled, value))
+            if isinstance(value, Parameterized):
+                return value.subs(values)
+            return substituted(value, values) if is_symbolic(value) else value
+
+        own = self.own_parameters().items()
+        return self.changed(**{k: filled(x) for k, x in own}) if self.symbolic_parameters else self
+
+    def printed(self, name: str, value: object) -> bool:
+        each = self.accepted.get(name)
+        return not (each and each.quiet and value == each.default)
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{k}={spelled(x)}" for k, x in self.own_parameters().items() if self.printed(k, x)
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __eq__(self, other: object) -> bool:
+        # A user's class may keep more than its parameters.
+        if type(other) is not type(self) or not is_built_in(type(self)):
+            return self is other
+        return self.own_parameters() == other.own_parameters()
+
+    def __hash__(self) -> int:
+        return hash((type(self), frozenset(self.own_parameters().items())))
 
 
-def rational_value(given: Formula | Value, name: str, clock: Clock) -> Fraction:
-    value = _evaluated(given, clock) if isinstance(given, Formula) else given
-    if not isinstance(value, Fraction):
-        raise InputError(f"{name} must be rational. Round it, as in 0.707 or ceil(sqrt(T)).")
-    return value
+def is_built_in(member: object) -> bool:
+    """Whether a class or a method is this package's."""
+    return member.__module__.startswith(str(__package__))
 
 
-def mentions(given: object, wanted: Collection[str]) -> bool:
-    if isinstance(given, tuple):
-        return any(mentions(item, wanted) for item in given)
-    return isinstance(given, Formula) and not names(given).isdisjoint(wanted)
-
-
-def unknown_parameter(owner: str, name: str, known: Collection[str]) -> InputError:
-    advice = suggestion(name, known) if known else "It has none."
-    return InputError(f"{owner} has no parameter {quoted(name)}. {advice}")
-
-
-def spelled(value: Any) -> str:
+def spelled(value: object) -> str:
     """A parameter such that Python and the policy reader both read it back."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(spelled, value))}]"
@@ -176,20 +169,3 @@ def spelled(value: Any) -> str:
     if isinstance(value, Fraction) or is_symbolic(value):
         return repr(exact_text(value))
     return str(getattr(value, "__name__", "function")) if callable(value) else repr(value)
-
-
-def enclosed(value: Any) -> Any:
-    """An irrational number as an enclosure, and any other as it is."""
-    return value.enclosure(BITS) if isinstance(value, Real) else value
-
-
-@lru_cache(maxsize=1024)
-def _evaluated(formula: Formula, clock: Clock) -> Value:
-    value = enclosed(exact_value(formula, clock_scope(clock)))
-    return Fraction(value) if isinstance(value, int) else value
-
-
-def _is_schedule(polynomial: Any) -> bool:
-    """With whole coefficients, as in `t` or `1 - t`, it could be no probability in most rounds."""
-    of_the_clock = {symbol.name for symbol in polynomial.free_symbols} <= {*CLOCK_NAMES}
-    return of_the_clock and not polynomial.as_poly().domain.is_ZZ

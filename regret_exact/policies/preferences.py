@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from regret_exact.exact.arrays import objects
+from regret_exact.exact.numbers import Integers, Mask, Value
 from regret_exact.model.history import Counts
-from regret_exact.model.lattice import Array
-from regret_exact.policies.decisions import Probabilities
-from regret_exact.policies.parameters import POSITIVE, RATE, choice, parameter
-from regret_exact.policies.policy import Explanation, Policy, policy_class
-from regret_exact.policies.proportional import float_softmax, softmax
+from regret_exact.model.lattice import Array, Layer
+from regret_exact.policies.amounts import POSITIVE, RATE
+from regret_exact.policies.decisions import Decision, Probabilities
+from regret_exact.policies.parameters import Parameter, choice
+from regret_exact.policies.points import Chances, Points, Seen, Steps, Tracker, recurrence
+from regret_exact.policies.policy import Explanation, Policy
+from regret_exact.policies.proportional import softmax
 from regret_exact.policies.reshaping import mixed
-from regret_exact.policies.runs import Chances, Leeway, Points, Tracker, recurrence
 from regret_exact.policies.setting import Clock, Setting, Traits
 
 STEPS_AT_ONCE = 128
@@ -25,28 +28,27 @@ STEPS_AT_ONCE = 128
 
 class _Preferences(NamedTuple):
     clock: Clock
-    values: tuple[Any, ...]
+    values: tuple[Value, ...]
     total: Fraction
 
 
-@policy_class
 class _Preferring(Policy, ABC):
-    """`shaped` and `change` are plain arithmetic, for fractions, enclosures and arrays alike."""
+    """Its arrays are [arm, ...] or [...], of floats along runs and of exact numbers otherwise."""
 
     rate: ClassVar[str]
     """The name of its parameter."""
     declared = Traits(reads="round", is_rational=False)
 
     @staticmethod
-    def shaped(share: Any, rate: Any, arms: int) -> Any:
-        """An arm's probability, from its share of the softmax."""
-        return share
+    def shaped(shares: Array, rate: Array) -> Array:
+        """The probabilities, from the shares of the softmax."""
+        return shares
 
     @abstractmethod
-    def change(self, chance: Any, pulled: Any, advantage: Any, rate: Any, arms: int) -> Any:
-        """What a round adds to an arm's preference."""
+    def change(self, chances: Array, pulled: Mask, gain: Array) -> Array:
+        """What a round adds to the preferences, given the rate times the advantage."""
 
-    def advantage(self, reward: Any, total: Any, rounds: Any) -> Any:
+    def advantage(self, reward: Array, total: Array, rounds: Integers) -> Array:
         """The reward less any baseline. The total and the rounds include this one."""
         return reward
 
@@ -55,43 +57,28 @@ class _Preferring(Policy, ABC):
 
     def remember(self, memory: _Preferences, arm: int, reward: Fraction) -> Hashable:
         clock, values, total = memory.clock, memory.values, memory.total + reward
-        if advantage := self.advantage(reward, total, clock.played + 1):
-            rate = self.at(self.rate, clock)
-            changes = (
-                self.change(chance, int(index == arm), advantage, rate, clock.arms)
-                for index, chance in enumerate(self._chances(memory))
-            )
+        if advantage := self.advantage(*objects([reward, total, clock.played + 1])):
+            rate, pulled = self.at(self.rate, clock), np.arange(clock.arms) == arm
+            chances = objects(_exact_chances(type(self), values, rate))
+            changes = self.change(chances, pulled, objects([rate * advantage]))
             values = tuple(x if by == 0 else x + by for x, by in zip(values, changes))
         return _Preferences(clock.next(), values, total)
 
-    def rule(self, counts: Counts, memory: _Preferences, setting: Setting) -> Probabilities:
-        return self._chances(memory)
-
-    def _chances(self, memory: _Preferences) -> Probabilities:
-        return _shares(self.shaped, self.at(self.rate, memory.clock), memory.values)
-
-    def explain(self, counts: Counts, memory: _Preferences, setting: Setting) -> Explanation:
-        return Explanation(tuple({"preference": x} for x in memory.values))
-
     def track(self, setting: Setting) -> Tracker:
-        def advance(last: Array, points: Points) -> Array:
-            rounds, arms = np.maximum(points.played, 1), setting.arms
-            advantages = self.advantage(points.rewards, points.sums.sum(axis=0), rounds)
-            advantages, rates = (
-                advantages * (points.arms >= 0),
-                self.along(self.rate, rounds - 1, setting),
-            )
-            memories, width = [last], max(STEPS_AT_ONCE // len(points.arms), 1)
+        def advance(last: Array, steps: Steps, seen: Seen) -> Array:
+            rounds, pulled = np.maximum(steps.played, 1), steps.pulled
+            rates = self.along(self.rate, rounds - 1, setting)
+            gains = rates * self.advantage(steps.rewards, seen.sums.sum(axis=0), rounds)
+            gains *= pulled.any(axis=0)
+            memories, width = [last], max(STEPS_AT_ONCE // len(gains), 1)
             for part in (np.s_[..., x : x + width] for x in range(0, len(rounds), width)):
                 # A guess at several rounds is corrected as a whole. Each pass makes at least one
                 # more round right; where the probabilities move slowly, a few make them all so.
                 start, rate = memories[-1][..., -1:], rates[part]
                 guess = np.repeat(start, len(rate) + 1, axis=-1)
                 for _ in rate:
-                    chances = self.shaped(float_softmax(guess[..., :-1]), rate, arms)
-                    changes = self.change(
-                        chances, points.pulled[part], advantages[part], rate, arms
-                    )
+                    chances = self.shaped(_float_softmax(guess[..., :-1]), rate)
+                    changes = self.change(chances, pulled[part], gains[part])
                     guess, previous = np.concatenate([start, changes], -1).cumsum(axis=-1), guess
                     if (guess == previous).all():
                         break
@@ -100,21 +87,35 @@ class _Preferring(Policy, ABC):
 
         return recurrence(np.zeros(setting.arms), advance)
 
-    def chances(self, points: Points, memory: Array, setting: Setting, leeway: Leeway) -> Chances:
-        rate = self.along(self.rate, points.played, setting)
-        return Chances.of(self.shaped(float_softmax(memory), rate, setting.arms))
+    def rule(self, counts: Counts, memory: _Preferences, setting: Setting) -> Probabilities:
+        return _exact_chances(type(self), memory.values, self.at(self.rate, memory.clock))
+
+    def decide(self, layer: Layer, setting: Setting) -> Decision:
+        if not isinstance(layer, Points):
+            return super().decide(layer, setting)
+        rates = self.along(self.rate, layer.rounds, setting)
+        return Chances(self.shaped(_float_softmax(layer.kept), rates))
+
+    def explain(self, counts: Counts, memory: _Preferences, setting: Setting) -> Explanation:
+        return Explanation([{"preference": x} for x in memory.values])
 
 
 @lru_cache(maxsize=1 << 17)
-def _shares(shaped: Callable[..., Any], rate: Any, values: tuple[Any, ...]) -> Probabilities:
-    return tuple(shaped(share, rate, len(values)) for share in softmax(values))
+def _exact_chances(
+    kind: type[_Preferring], values: tuple[Value, ...], rate: Value
+) -> Probabilities:
+    return tuple(kind.shaped(objects(softmax(values)), objects([rate])))
 
 
-@policy_class
+def _float_softmax(exponents: Array) -> Array:
+    weights = np.exp(exponents - exponents.max(axis=0))
+    return np.asarray(weights / weights.sum(axis=0))
+
+
 class Exp3(_Preferring):
     """(1 - gamma) w/sum(w) + gamma/K; the played weight is multiplied by exp(gamma r/(K p))."""
 
-    gamma: Any = parameter(RATE)
+    gamma = Parameter(RATE)
     title, rate = "Exp3", "gamma"
     summary = (
         "mixes uniform play, at the rate {gamma}, with exponential weights on the estimated "
@@ -123,14 +124,15 @@ class Exp3(_Preferring):
     declared = Traits(reads="round", rewards="[0, 1]", is_rational=False)
 
     @staticmethod
-    def shaped(share: Any, rate: Any, arms: int) -> Any:
-        return mixed(share, 1, rate, arms)
+    def shaped(shares: Array, rate: Array) -> Array:
+        return mixed(shares, 1, rate)
 
-    def change(self, chance: Any, pulled: Any, advantage: Any, rate: Any, arms: int) -> Any:
-        return pulled * rate * advantage / arms / chance if np.ndim(pulled) or pulled else 0
+    def change(self, chances: Array, pulled: Mask, gain: Array) -> Array:
+        changes = np.zeros_like(chances)
+        np.divide(gain / len(chances), chances, out=changes, where=pulled)
+        return changes
 
 
-@policy_class
 class GradientBandit(_Preferring):
     """A softmax of preferences, which move by step (r - baseline)(played - p).
 
@@ -138,17 +140,15 @@ class GradientBandit(_Preferring):
     average up to the "current" one, or "none".
     """
 
-    step: Any = parameter(POSITIVE)
-    baseline: str = parameter(
-        choice("previous", "current", "none"), default="previous", kw_only=True
-    )
+    step = Parameter(POSITIVE)
+    baseline = choice("previous", "current", "none")
     title, rate = "the gradient bandit algorithm", "step"
     summary = "plays a softmax of preferences, which climb the reward's gradient in steps of {step}"
 
-    def advantage(self, reward: Any, total: Any, rounds: Any) -> Any:
+    def advantage(self, reward: Array, total: Array, rounds: Integers) -> Array:
         if self.baseline == "previous":
-            return (rounds > 1) * (reward - (total - reward) / (rounds - (rounds > 1)))
-        return reward - total / rounds if self.baseline == "current" else reward
+            total, rounds = total - reward * (rounds > 1), rounds - (rounds > 1)
+        return reward if self.baseline == "none" else reward - total / rounds
 
-    def change(self, chance: Any, pulled: Any, advantage: Any, rate: Any, arms: int) -> Any:
-        return rate * advantage * (pulled - chance)
+    def change(self, chances: Array, pulled: Mask, gain: Array) -> Array:
+        return np.asarray(gain * (1 * pulled - chances))

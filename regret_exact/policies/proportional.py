@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -15,20 +15,21 @@ from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, Undefined
 from regret_exact.exact.formatting import short_text
+from regret_exact.exact.numbers import Integers, Value
+from regret_exact.exact.ordering import Real, Score
+from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.intervals import Intervals, bounds
+from regret_exact.formulas.intervals import bounds
 from regret_exact.formulas.tree import Call, Formula, rewrite
 from regret_exact.model.history import Counts
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
+from regret_exact.policies.amounts import as_value
 from regret_exact.policies.decisions import Decision, Probabilities, Stretches, evenly
-from regret_exact.policies.parameters import enclosed
-from regret_exact.policies.policy import Explanation, policy_class
-from regret_exact.policies.runs import Chances, Leeway
+from regret_exact.policies.policy import Explanation, Memory, Quantity
 from regret_exact.policies.scores import Scores
 from regret_exact.policies.scoring import Scoring
-from regret_exact.policies.seen import Seen
-from regret_exact.policies.setting import Setting
+from regret_exact.policies.setting import Leeway, Setting
 
 NEGLIGIBLE = -5000
 """exp of anything lower is enclosed by 0 and exp of this, which keeps its fractions short."""
@@ -37,7 +38,6 @@ USABLE = 2.0**-30
 """Relative widths: beyond the first a weight is found exactly, and beyond the second all are."""
 
 
-@policy_class
 class Weighing(Scoring):
     """A weight exp(x) is handled as x throughout, so that no temperature overflows it."""
 
@@ -61,10 +61,10 @@ class Weighing(Scoring):
 
         return rewrite(super().evaluated, exponent) if self.in_logarithms else super().evaluated
 
-    def choose(self, scores: Scores, layer: Layer, setting: Setting) -> Decision:
-        index = np.stack(
-            [*layer.per_state(scores.where[:-1]), layer.along_rows(scores.where[-1], 1)]
-        )
+    def choose(self, layer: Layer, setting: Setting) -> Decision:
+        scores = self.scores(layer, replace(setting, leeway=Leeway()))
+        index = layer.per_state(scores.where)
+        index[-1] = layer.along_rows(scores.where[-1], 1)
         if setting.floats and (weights := self._in_floats(scores, index)) is not None:
             return weights
         choices, first = group(*pack(list(index)))
@@ -75,15 +75,13 @@ class Weighing(Scoring):
         ]
         return Stretches.by_state(layer, choices, table)
 
-    def _in_floats(self, scores: Scores, index: Array) -> StateWeights | None:
+    def _in_floats(self, scores: Scores, index: Integers) -> StateWeights | None:
         """None if floats would not do, or if the exact route has an error to give."""
         with np.errstate(all="ignore"):
             scale = 1 + np.abs(scores.lower) if self.in_logarithms else scores.lower
             scores.tighten(~(scores.upper - scores.lower <= TIGHT * scale))
-            found, powers = (
-                Intervals(scores.lower, scores.upper),
-                np.rint(scores.lower / math.log(2)),
-            )
+            found = Intervals(scores.lower, scores.upper)
+            powers = np.rint(scores.lower / math.log(2))
             if self.in_logarithms:
                 found = bounds(parse("exp(x - k*ln(2))"), {"x": found, "k": powers})
             zero = found.upper == 0
@@ -101,19 +99,7 @@ class Weighing(Scoring):
         possible = ~zero[index] if zero.any() else None
         return StateWeights(weights / weights.sum(axis=0), 1, roundings, possible=possible)
 
-    def choose_along(self, seen: Seen, signatures: Array, leeway: Leeway) -> Chances:
-        found = seen.tightly()
-        scores = np.where(seen.is_scored, found.middle, 1)
-        self._finite(float(scores.max()))
-        if self.in_logarithms:
-            return Chances.of(float_softmax(scores))
-        # An interval around 0 has been made exact, or is as good as 0.
-        scores[seen.is_scored & (found.lower <= 0) & (found.upper >= 0)] = 0
-        if not (valid := (scores >= 0).all(axis=0) & scores.any(axis=0)).all():
-            normalised(list(map(Fraction, scores[:, ~valid][:, 0])))
-        return Chances.of(scores / scores.sum(axis=0))
-
-    def explain(self, counts: Counts, memory: Any, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
         found = super().explain(counts, memory, setting)
         if not self.in_logarithms or found.arms[0]["score"] is None:
             return found
@@ -121,17 +107,17 @@ class Weighing(Scoring):
         scores = (x if x.width else x.lower for x in weights)
         return found._replace(arms=tuple({**a, "score": x} for a, x in zip(found.arms, scores)))
 
-    def _finite(self, score: Any) -> Any:
-        if score == math.inf:
+    def _finite(self, score: Score | Quantity) -> Value:
+        if not isinstance(score, Fraction | Real | Enclosure):
             raise Undefined(
                 f"{type(self).__name__} has no weight for an arm with no pulls. "
                 "Give it one with unpulled=, or keep the opening."
             )
-        return enclosed(score)
+        return as_value(score)
 
 
-def normalised(weights: Sequence[Any]) -> Probabilities:
-    """Fractions or enclosures, each over the sum of all."""
+def normalised(weights: Sequence[Value]) -> Probabilities:
+    """Each over the sum of all."""
     checkpoint()
     positive = [arm for arm, x in enumerate(weights) if x != 0]
     if not positive or any(Enclosure.of(x).upper < 0 for x in weights):
@@ -144,16 +130,11 @@ def normalised(weights: Sequence[Any]) -> Probabilities:
     return tuple(x.clipped(0, 1) if isinstance(x, Enclosure) else x for x in shares)
 
 
-def softmax(exponents: Sequence[Any]) -> Probabilities:
+def softmax(exponents: Sequence[Value]) -> Probabilities:
     if all(isinstance(x, Fraction) and x == exponents[0] for x in exponents):
         return evenly(range(len(exponents)), len(exponents))
     top = max(Enclosure.of(x).upper for x in exponents)
     return normalised([_exp(Enclosure.of(x) - top) for x in exponents])
-
-
-def float_softmax(exponents: Array) -> Array:
-    weights = np.exp(exponents - exponents.max(axis=0))
-    return np.asarray(weights / weights.sum(axis=0))
 
 
 def _exp(exponent: Enclosure) -> Enclosure:

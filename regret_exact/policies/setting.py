@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from regret_exact.exact.gate import whole
+from regret_exact.exact.numbers import Integers, symbols_in
 from regret_exact.model.bandit import MAX_HORIZON, Bandit
 
 SINGLE_PRECISION = 1e-5
@@ -22,7 +23,19 @@ class Clock(NamedTuple):
     start: int = 0
 
     def next(self) -> Clock:
-        return self._replace(played=self.played + 1)
+        return Clock(self.played + 1, *self[1:])
+
+    def names(self, played: Integers | int | None = None) -> dict[str, Integers | int | None]:
+        """For a formula: now, or after these numbers of rounds."""
+        played = self.played if played is None else played
+        return {"N": played, "t": played + 1, "T": self.horizon, "K": self.arms}
+
+
+class Leeway(NamedTuple):
+    """How far a program under test may be from the exact scores, and its rewards from ours."""
+
+    tolerance: float = 0.0
+    blur: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -36,16 +49,23 @@ class Setting:
     """The rounds before the policy is first asked, as in a burn-in."""
     symbols: frozenset[str] = frozenset()
     """The names in the bandit's means."""
+    leeway: Leeway = Leeway()  # noqa: RUF009
+    magnifies: bool = False
+    """Whether even tiny probabilities are needed to several digits."""
 
     @classmethod
     def of(cls, bandit: Bandit, horizon: object) -> Setting:
-        rounds = whole(horizon, "horizon", maximum=MAX_HORIZON)
-        symbols = (x.name for mean in bandit.means for x in getattr(mean, "free_symbols", ()))
+        rounds, symbols = whole(horizon, "horizon", maximum=MAX_HORIZON), symbols_in(*bandit.means)
         return cls(bandit.arms, rounds, bandit.outcomes, symbols=frozenset(symbols))
 
     @property
     def arms(self) -> int:
         return len(self.labels)
+
+    @property
+    def reward_size(self) -> float:
+        """The scale on which tolerances are meant."""
+        return float(max(map(abs, self.outcomes), default=0) or 1)
 
     def clock(self, played: int = 0) -> Clock:
         return Clock(played, self.horizon, self.arms, self.start)
@@ -71,8 +91,6 @@ class Traits:
     reads_history: bool = False
     """Whether no paths merge, and a round costs more the later it is."""
     draws_only_in_ties: bool = False
-    follows_a_plan: bool = False
-    """Whether it reads its own earlier decisions off the counts, so that none may be overruled."""
     tolerance: float = 0.0
     """How closely ordinary floating-point code finds its scores; 0 if it has none."""
 

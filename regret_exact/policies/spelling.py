@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import Call, Formula, Text, keyword, label
 from regret_exact.policies.custom import from_function
-from regret_exact.policies.parameters import unknown_parameter
+from regret_exact.policies.parameters import is_built_in
 from regret_exact.policies.policy import Policy
 
+PolicyLike: TypeAlias = Policy | str | Callable[..., object]
+"""A policy, its spelling, or a function of the counts or of the history."""
 MAX_CHARACTERS = 100_000
 MAX_NESTING = 30
+_AS_INDEX = 'Give a formula as in Index("average + 1/n").'
 _DECIMAL_COMMA = re.compile(r"= ?\d+,\d")
 
 
@@ -38,8 +41,7 @@ def built_in() -> dict[str, type[Policy]]:
         for child in kind.__subclasses__():
             yield from (child, *descendants(child))
 
-    ours = (kind for kind in descendants(Policy) if kind.__module__.startswith(str(__package__)))
-    return {kind.__name__: kind for kind in ours if "title" in vars(kind)}
+    return {x.__name__: x for x in descendants(Policy) if is_built_in(x) and "title" in vars(x)}
 
 
 def _read(text: str) -> Policy:
@@ -52,22 +54,9 @@ def _read(text: str) -> Policy:
         advice = suggestion(typed, known) if re.fullmatch(r"[-\w ]*", typed) else _AS_INDEX
         raise InputError(f"There is no policy {quoted(typed.strip())}. {advice}")
     positional, named = _arguments(name, arguments) if bracket else ([], {})
-    signature = inspect.signature(known[name])
-    parameters = [x for x in signature.parameters.values() if x.kind is not x.VAR_KEYWORD]
-    # A keyword ignores case, unless it names a number in a formula.
-    if len(parameters) == len(signature.parameters):
+    if not known[name].takes_numbers:
         named = {key.casefold(): value for key, value in named.items()}
-        for key in named.keys() - signature.parameters:
-            raise unknown_parameter(name, key, signature.parameters)
-    try:
-        signature.bind(*positional, **named)
-    except TypeError as error:
-        plain = ", ".join(f"{x.name}=..." for x in parameters if x.kind is not x.KEYWORD_ONLY)
-        raise InputError(f"{name}: {error}. Write {name}({plain}), with decimal points.") from None
     return known[name](*positional, **named)
-
-
-_AS_INDEX = 'Give a formula as in Index("average + 1/n").'
 
 
 def _arguments(name: str, text: str) -> tuple[list[object], dict[str, object]]:

@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import replace
 
 from regret_exact.exact.errors import InputError, quoted
+from regret_exact.formulas import tree
 from regret_exact.formulas.functions import FUNCTIONS
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import check
-from regret_exact.formulas.tree import (
-    Call,
-    Formula,
-    Name,
-    Numeral,
-    OverArms,
-    Text,
-    label,
-    names,
-    rewrite,
-    walk,
-)
+from regret_exact.formulas.tree import Call, Formula, Name, Numeral, OverArms, Text, label, rewrite
+from regret_exact.policies.amounts import CLOCK_NAMES, NUMBER
 from regret_exact.policies.estimates import ARM_NAMES
 from regret_exact.policies.largest import Largest
-from regret_exact.policies.parameters import CLOCK_NAMES, NUMBER, unknown_parameter
+from regret_exact.policies.parameters import Parameter, as_given
 from regret_exact.policies.proportional import Weighing
 from regret_exact.policies.scoring import Scoring
 
@@ -36,7 +26,7 @@ def typed_formula(given: object, what: str, numbers: Collection[str]) -> Formula
     if not isinstance(given, str):
         given = str(NUMBER(given, f"{what}, if not a formula in quotes,"))
     formula = parse(given, what, {*CLOCK_NAMES, *numbers}, {*ARM_NAMES, *FUNCTIONS, "arms"})
-    variables = {node.variable for node in walk(formula) if isinstance(node, OverArms)}
+    variables = {node.variable for node in tree.walk(formula) if isinstance(node, OverArms)}
 
     def understood(node: Formula) -> Formula | None:
         match node:
@@ -57,50 +47,42 @@ def typed_formula(given: object, what: str, numbers: Collection[str]) -> Formula
     return formula
 
 
-@dataclass(frozen=True, repr=False, init=False)
 class _Typed(Scoring):
-    """Keywords that are not conventions name numbers in the formula."""
+    """Keywords that are not its parameters name numbers in the formula."""
 
-    typed: tuple[tuple[str, Any], ...]
-    """The formula and then those numbers, by name."""
+    takes_numbers = True
 
-    def _read_arguments(self, what: str, text: object, given: dict[str, Any]) -> None:
-        conventions = {each.name: each.default for each in fields(self) if each.kw_only}
-        vars(self).update({name: given.pop(name, usual) for name, usual in conventions.items()})
-        for name in given.keys() & {*ARM_NAMES, *CLOCK_NAMES, *FUNCTIONS}:
+    def __init__(self, *positional: object, **named: object) -> None:
+        numbers = {name: named.pop(name) for name in list(named) if name not in self.accepted}
+        for name in numbers.keys() & {*ARM_NAMES, *CLOCK_NAMES, *FUNCTIONS}:
             raise InputError(
                 f"{quoted(name)} already has a meaning in a formula. Name it otherwise."
             )
-        formula = typed_formula(text, f"the {what}", given)
-        for name in given.keys() - names(formula):
-            raise unknown_parameter(type(self).__name__, name, conventions)
-        vars(self)["typed"] = (what, formula), *((k, NUMBER(x, k)) for k, x in given.items())
-        self.__post_init__()
+        vars(self)["_numbers"] = numbers
+        super().__init__(*positional, **named)
+
+    def __post_init__(self) -> None:
+        ((what, text), *conventions), numbers = self._values.items(), vars(self).pop("_numbers")
+        formula = typed_formula(text, f"the {what}", numbers)
+        for name in numbers.keys() - tree.names(formula):
+            raise self.unknown(name)
+        read = {name: NUMBER(given, name) for name, given in numbers.items()}
+        vars(self)["_values"] = {what: formula, **read, **dict(conventions)}
+        super().__post_init__()
 
     def written(self) -> Formula:
-        formula: Formula = self.typed[0][1]
-        return formula
-
-    def own_parameters(self) -> dict[str, Any]:
-        conventions = super().own_parameters()
-        return dict(conventions.pop("typed")) | conventions
+        return next(x for x in self.items() if isinstance(x, Formula))
 
 
-@dataclass(frozen=True, repr=False, init=False)
 class Index(_Typed, Largest):
     """The largest score, as in `Index("average + c/n", c=2)`."""
 
+    score = Parameter(as_given)
     title = "the index policy"
 
-    def __init__(self, score: object, **numbers_and_conventions: Any) -> None:
-        self._read_arguments("score", score, numbers_and_conventions)
 
-
-@dataclass(frozen=True, repr=False, init=False)
 class Proportional(_Typed, Weighing):
     """Probabilities proportional to a weight, as in `Proportional("sqrt(average) + c", c=0.1)`."""
 
+    weight = Parameter(as_given)
     title = "proportional allocation"
-
-    def __init__(self, weight: object, **numbers_and_conventions: Any) -> None:
-        self._read_arguments("weight", weight, numbers_and_conventions)

@@ -8,6 +8,8 @@ from regret_exact.policies.setting import Setting
 from tests.policies import textbook as book
 
 THOMPSON, GREEDY = book.thompson((1, 1)), book.epsilon_greedy(F(0))
+ELIMINATING = P.SuccessiveElimination("1/(2n)")
+ELIMINATION = book.successive_elimination(lambda n, _: F(1, 2 * n))
 UCB = book.optimistic(book.hoeffding, 2)
 
 POLICIES = [
@@ -95,10 +97,7 @@ POLICIES = [
     (P.Gittins(0.25), book.stopping_index(F(1, 4), depth=14)),
     (P.Whittle(), book.stopping_index(1)),
     (P.GaussianThompson(0.5), book.gaussian_thompson(F(1, 2))),
-    (
-        P.SuccessiveElimination("1/(2n)"),
-        book.successive_elimination(lambda n, _: F(1, 2 * n)),
-    ),
+    (ELIMINATING, ELIMINATION),
     (P.GradientBandit(0.5), book.gradient(F(1, 2), "previous")),
     (P.GradientBandit(2, baseline="current"), book.gradient(2, "current")),
     (
@@ -161,6 +160,8 @@ POLICIES = [
     (P.Delayed(P.Thompson(), 2), book.delayed(THOMPSON, 2)),
     (P.Delayed(P.Greedy(), 1), book.delayed(GREEDY, 1)),
     (P.Delayed(P.PlayTheWinner(), 1), book.delayed(book.play_the_winner, 1)),
+    (P.Mixed(P.ExploreThenCommit(1), 0.5), book.mixed(book.explore_then_commit(1), F(1, 2))),
+    (P.Batched(ELIMINATING, 2), book.batched(ELIMINATION, 2)),
 ]
 
 TWO = Bandit.bernoulli([0.60, 0.45])
@@ -184,6 +185,14 @@ def runs_on(policy, bandit, horizon):
     except InputError:
         return False
     return True
+
+
+def matches(value, expected):
+    if not isinstance(value, Enclosure):
+        return value == expected or abs(book.real(value) - expected) < 1e-18
+    slack = book.mp.mpf(10) ** (-18 if value.width > 1e-20 else -55)
+    inside = book.real(value.lower) - slack <= expected <= book.real(value.upper) + slack
+    return inside and value.width < 1e-10
 
 
 def agree(value, other):

@@ -6,20 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regret_exact import Bandit, Enclosure, InputError, analyze, tree
+from regret_exact import Bandit, InputError, analyze, tree
 from regret_exact import policies as P
 from regret_exact.policies.setting import Setting
 from regret_exact.policies.spelling import built_in
 from tests.policies import textbook as book
-from tests.policies.cases import POLICIES, TWO, runs_on, same_law
-
-
-def matches(value, expected):
-    if not isinstance(value, Enclosure):
-        return value == expected or abs(book.real(value) - expected) < 1e-18
-    slack = book.mp.mpf(10) ** (-18 if value.width > 1e-20 else -55)
-    inside = book.real(value.lower) - slack <= expected <= book.real(value.upper) + slack
-    return inside and value.width < 1e-10
+from tests.policies.cases import POLICIES, TWO, matches, runs_on, same_law
 
 
 @pytest.mark.parametrize(("policy", "rule"), POLICIES, ids=lambda x: repr(x)[:30].split(" at ")[0])

@@ -105,13 +105,16 @@ def exp3(gamma):
     return rule
 
 
-def explore_then_commit(m):
+def explore_then_commit(m, ties="uniform", blocks=False, burn_in=0):
     def rule(history, arms, horizon):
-        if len(history) < m * arms:
-            return spread([len(history) % arms], arms)
-        if len(history) > m * arms:
-            return spread([history[m * arms][0]], arms)
-        return largest(tallies(history, arms)[1])
+        for played in range(len(history) + 1):
+            pulls, sums = tallies(history[:played], arms)
+            if min(pulls) >= max(m, burn_in):
+                leaders = largest([s / n for s, n in zip(sums, pulls)], ties)
+                kept = [arm for arm, _ in history[played:] if leaders[arm]]
+                return spread(kept[:1], arms) if kept else leaders
+        short = [arm for arm in range(arms) if pulls[arm] < m]
+        return spread(short[:1] if blocks and short else [pulls.index(min(pulls))], arms)
 
     return rule
 
@@ -300,16 +303,17 @@ def gaussian_thompson(sigma):
     return scored(posterior, lambda posteriors: largest_normal(tuple(posteriors)), 0)
 
 
-def successive_elimination(radius):
+def successive_elimination(radius, burn_in=0):
     def rule(history, arms, horizon):
-        active, played = list(range(arms)), 0
-        while played + len(active) <= len(history):
-            played += len(active)
-            seen = rewards_of(history[:played], arms)
-            means = {arm: real(average(seen[arm])) for arm in active}
-            width = 2 * real(radius(len(seen[active[0]]), horizon))
-            active = [arm for arm in active if means[arm] + width > max(means.values()) - 1e-45]
-        return spread([active[len(history) - played]], arms)
+        active = list(range(arms))
+        for played in range(max(1, burn_in * arms), len(history) + 1):
+            before, seen = (rewards_of(history[:x], arms) for x in (played - 1, played))
+            if min(len(seen[arm]) for arm in active) > min(len(before[arm]) for arm in active):
+                means = {arm: real(average(seen[arm])) for arm in active}
+                radii = {arm: real(radius(len(seen[arm]), horizon)) for arm in active}
+                floor = max(means[arm] - radii[arm] for arm in active)
+                active = [arm for arm in active if means[arm] + radii[arm] > floor - 1e-45]
+        return spread([min(active, key=tallies(history, arms)[0].__getitem__)], arms)
 
     return rule
 

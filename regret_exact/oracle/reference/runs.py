@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from regret_exact.exact.arrays import starts_of
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.model.history import History
 from regret_exact.model.lattice import Array
+from regret_exact.policies.points import Chances, Points, Seen, Steps
 from regret_exact.policies.policy import Policy
-from regret_exact.policies.runs import Chances, Leeway, Points
-from regret_exact.policies.setting import Setting
+from regret_exact.policies.setting import Leeway, Setting
 
 CELLS_AT_ONCE = 1 << 18
 """Rows times arms in one piece: enough to hide the interpreter, and little memory."""
@@ -27,60 +30,65 @@ MAX_HISTORY_CODES = 2048
 class Decisions:
     """Some rounds of some runs. Arrays are [row] or [arm, row], and hold what was known before."""
 
-    chosen: Array
-    probabilities: Array
+    chosen: Integers
+    round: Integers
+    """From 1."""
+    probabilities: Floats
     """The policy's own, with exact ties."""
-    lower: Array
-    upper: Array
+    lower: Floats
+    upper: Floats
     """Correct floating-point code may have any probability from `lower` to `upper`."""
-    least_scores: Array
-    greatest_scores: Array
-    """The same for its scores; NaN where there are none."""
-    pulls: Array
-    sums: Array
-    last_step: Array
+    scores: tuple[Floats, Floats] | None
+    """The same for its scores, if it has any; NaN where it has none."""
+    pulls: Integers
+    sums: Floats
+    last_step: Integers
     """Twice the previous arm, plus 1 if its reward was high; -1 in round 1."""
-    opening_code: Array
+    opening_code: Integers
     """In the first rounds, all the steps so far as one number below MAX_HISTORY_CODES; then -1."""
 
-    @cached_property
-    def scores(self) -> tuple[Array, Array] | None:
-        ends = self.least_scores, self.greatest_scores
-        return None if np.isnan(ends[0]).all() else ends
+    @property
+    def least_scores(self) -> Floats:
+        return self.scores[0] if self.scores else self.lower * np.nan
+
+    @property
+    def greatest_scores(self) -> Floats:
+        return self.scores[1] if self.scores else self.lower * np.nan
 
     @cached_property
-    def round(self) -> Array:
-        """From 1."""
-        rounds: Array = self.pulls.sum(axis=0) + 1
-        return rounds
-
-    @cached_property
-    def impossible(self) -> Array:
+    def impossible(self) -> Mask:
         """Where no correct code could have made the choice."""
-        never: Array = self.upper[self.chosen, np.arange(len(self.chosen))] == 0
-        return never
+        return np.asarray(self.upper[self.chosen, np.arange(len(self.chosen))] == 0)
 
     @cached_property
-    def settled(self) -> Array:
+    def settled(self) -> Mask:
         """Where floats leave the probabilities no freedom."""
-        fixed: Array = (self.lower == self.upper).all(axis=0)
-        return fixed
+        return np.asarray((self.lower == self.upper).all(axis=0))
 
     @cached_property
-    def random(self) -> Array:
+    def random(self) -> Mask:
         """Where the probabilities are settled and leave the choice to chance."""
-        open_: Array = self.settled & (self.probabilities.max(axis=0) < 1)
-        return open_
+        return np.asarray(self.settled & (self.probabilities.max(axis=0) < 1))
 
     @cached_property
-    def tied(self) -> Array:
+    def tied(self) -> Mask:
         """[arm, row]: the likeliest arms, where there are several and chance decides."""
         top = self.probabilities == self.probabilities.max(axis=0)
         return np.asarray(top & self.random & (top.sum(axis=0) > 1))
 
     @property
-    def chance_of_choice(self) -> Array:
-        return np.asarray(self.probabilities[self.chosen, np.arange(len(self.chosen))])
+    def chance_of_choice(self) -> Floats:
+        return self.probabilities[self.chosen, np.arange(len(self.chosen))]
+
+
+class Allowed(NamedTuple):
+    probabilities: Floats
+    lower: Floats
+    upper: Floats
+
+    @property
+    def weights(self) -> Floats:
+        return self.probabilities
 
 
 class Reference:
@@ -97,82 +105,103 @@ class Reference:
             raise InputError(
                 "Rewards beyond 1e100, or all below 1e-100, do not suit floats. Rescale them."
             )
+        self._stated = tolerance
         self.tolerance = policy.traits.tolerance if tolerance is None else _read(tolerance)
 
-    def start(self, runs: int) -> Runs:
+    def instead(self, policy: Policy, horizon: int | None = None) -> Reference:
+        """Another policy on the same terms, and perhaps with another horizon."""
+        setting = replace(self.setting, horizon=horizon or self.setting.horizon)
+        return Reference(policy, setting, self._stated, self.blur)
+
+    def start(self, count: int) -> Runs:
         """So many runs before their first round."""
-        return Runs(self, runs)
+        (runs := Runs(self, count)).play(np.full(count, -1), np.zeros(count))
+        return runs
 
     def along(
-        self, arms: Array, rewards: Array, lengths: Array
-    ) -> Iterator[tuple[Array, Decisions]]:
+        self, arms: ArrayLike, rewards: ArrayLike, lengths: ArrayLike
+    ) -> Iterator[tuple[Integers, Decisions]]:
         """The decisions of runs laid end to end, in pieces, each with its rows in `arms`."""
-        arms, rewards = np.asarray(arms, np.int64), np.asarray(rewards, float)
-        lengths = np.asarray(lengths, np.int64)
-        starts = starts_of(lengths)
+        chosen, paid = np.asarray(arms, np.int64), np.asarray(rewards, float)
+        starts = starts_of(sizes := np.asarray(lengths, np.int64))
         outcomes = self.setting.outcomes or (0, 1)
-        steps = 2 * arms + (rewards > float(min(outcomes) + max(outcomes)) / 2)
+        steps = 2 * chosen + (paid > float(min(outcomes) + max(outcomes)) / 2)
         last_steps = np.roll(steps, 1)
-        last_steps[starts[lengths > 0]] = -1
-        codes = _opening_codes(steps, starts, lengths, 2 * self.setting.arms)
+        last_steps[starts[sizes > 0]] = -1
+        codes = _opening_codes(steps, starts, sizes, 2 * self.setting.arms)
 
         room = max(CELLS_AT_ONCE // self.setting.arms, 1)
         # Few long runs at a time, since some policies carry work from one round to the next.
-        together = max(room // min(int(lengths.max(initial=1)), ROUNDS_TOGETHER), 1)
-        longest_first = np.argsort(-lengths, kind="stable")
-        for batch in np.split(longest_first, range(together, len(lengths), together)):
-            runs, played = self.start(len(batch)), 0
-            while len(batch := batch[lengths[batch] > played]):
-                end = min(int(lengths[batch[-1]]), played + room // len(batch))
-                rows = starts[batch, None] + np.arange(played, end)
-                earlier = rows[:, int(played == 0) :] - 1
-                points, chances = runs.advance(arms[earlier], rewards[earlier])
-                rows, played = rows.ravel(), end
-                seen = map(_flat, (points.pulls, points.sums))
-                facts = *chances.map(_flat), *seen, last_steps[rows], codes[rows]
-                yield rows, Decisions(arms[rows], *facts)
+        together = max(room // min(int(sizes.max(initial=1)), ROUNDS_TOGETHER), 1)
+        longest_first = np.argsort(-sizes, kind="stable")
+        for batch in np.split(longest_first, range(together, len(sizes), together)):
+            runs, played = Runs(self, len(batch)), 0
+            while len(batch := batch[sizes[batch] > played]):
+                # Runs that end sooner are padded, to twice the cells at most.
+                left = sizes[batch, None] - played
+                ahead = np.arange(min(left[0, 0], room // len(batch), int(2 * left.mean())))
+                filled = ahead < left
+                rows = np.where(filled, starts[batch, None] + played + ahead, starts[0])
+                runs.play(last_steps.take(rows) >> 1, paid.take(rows - 1))
+                (points, chances), rows = runs.decided(filled), rows[filled]
+                scores = None if chances.scores is None else (chances.scores[0], chances.scores[1])
+                ends = chances.weights, chances.lower, chances.upper, scores
+                facts = *runs.totals(filled), last_steps[rows], codes[rows]
+                yield rows, Decisions(chosen[rows], points.rounds + 1, *ends, *facts)
+                played += len(ahead)
 
-    def after(self, histories: Sequence[History]) -> Chances:
-        """[arm, history], for histories of one length."""
-        steps = np.array(histories, float).reshape(len(histories), len(histories[0]), 2)
+    def after(self, histories: Sequence[History]) -> Allowed:
+        """At the ends of histories of one length."""
         runs = self.start(len(histories))
-        _, chances = runs.advance(steps[..., 0].astype(np.int64), steps[..., 1])
-        return chances.map(lambda part: part[..., -1])
+        if histories[0]:
+            steps = np.array(histories, float)
+            runs.play(steps[..., 0].astype(np.int64), steps[..., 1])
+        chances = runs.decided()[1]
+        return Allowed(chances.weights, chances.lower, chances.upper)
 
 
 class Runs:
     """Runs that advance together. The last ones may drop out."""
 
-    def __init__(self, reference: Reference, runs: int) -> None:
-        leeway = Leeway(reference.tolerance, reference.blur)
-        self._follower = reference.policy.follow(reference.setting, leeway)
-        zeros = np.zeros((reference.setting.arms, runs, 1), np.int64)
-        self._totals: tuple[Array, Array, Array] = zeros, zeros * 1.0, zeros.astype(np.uint64)
-        self._points = 0
-        self._due = [(zeros[0, :, :0], zeros[0, :, :0])]
+    def __init__(self, reference: Reference, count: int) -> None:
+        leeway, self._policy = Leeway(reference.tolerance, reference.blur), reference.policy
+        self._setting = replace(reference.setting, floats=True, leeway=leeway)
+        self._track = self._policy.track(self._setting)
+        zeros = np.zeros((self._setting.arms, count, 1), np.int64)
+        self._own = self._seen = Seen(zeros, zeros.astype(float), zeros, zeros[:0])
+        self._played = np.array([-1])
 
-    def play(self, arms: Array, rewards: Array) -> None:
-        """One round [run] or several [run, round]."""
-        self._due.append((np.reshape(arms, (len(arms), -1)), np.reshape(rewards, (len(arms), -1))))
-
-    def probabilities(self) -> Array:
-        """[arm, run], for the round after those played. Each round is asked about once."""
-        due, self._due = self._due, []
-        return self.advance(*map(np.hstack, zip(*due)))[1].probabilities[..., -1]
-
-    def advance(self, arms: Array, rewards: Array) -> tuple[Points, Chances]:
-        """The points after these rounds [run, round]; in the first call, the start too."""
-        if not self._points:
-            arms, rewards = np.insert(arms, 0, -1, axis=1), np.insert(rewards, 0, 0, axis=1)
-        pulled = np.arange(len(self._totals[0]))[:, None, None] == arms
-        rewards = rewards.astype(float)
-        pulls, sums, signatures = (total[:, : len(arms), -1:] for total in self._totals)
+    def play(self, arms: Integers, rewards: Floats) -> None:
+        """One round [run] or several [run, round]. The arm -1 stands for no pull."""
+        arms, rewards = arms.reshape(len(arms), -1), rewards.reshape(len(arms), -1)
+        pulled = np.arange(self._setting.arms)[:, None, None] == arms
+        rewards = rewards * (arms >= 0)
+        pulls, sums, signatures, _ = self._own.map(lambda x: x[:, : len(arms), -1:])
         pulls, sums = _running(pulls, pulled), _running(sums, pulled * rewards)
-        place = np.take_along_axis(pulls, arms[None], 0)[0]
-        self._totals = pulls, sums, _running(signatures, pulled * _hashed(rewards, place))
-        points = Points(self._points, *self._totals, arms, rewards)
-        self._points += arms.shape[1]
-        return points, self._follower(points)
+        signatures = _running(signatures, pulled * _hashed(rewards, (pulls * pulled).sum(axis=0)))
+        self._played = self._played[-1] + 1 + np.arange(arms.shape[1])
+        self._own = Seen(pulls, sums, signatures, sums[:0])
+        self._seen = self._track(Steps(self._played, pulled, rewards), self._own)
+
+    def decided(self, wanted: Mask | None = None) -> tuple[Points, Chances]:
+        """After those [run, round] of the latest rounds; by default, after the last."""
+        rounds = np.broadcast_to(self._played, self._own.pulls.shape[1:])
+        points = Points.of(_picked(rounds, wanted), self._seen.map(lambda x: _picked(x, wanted)))
+        return points, Chances.of(self._policy.decide(points, self._setting))
+
+    def totals(self, wanted: Mask) -> tuple[Integers, Floats]:
+        return _picked(self._own.pulls, wanted), _picked(self._own.sums, wanted)
+
+    def probabilities(self) -> Floats:
+        """[arm, run], for the round after those played."""
+        return self.decided()[1].weights
+
+
+def _picked(array: Array, wanted: Mask | None) -> Array:
+    if wanted is None:
+        return array[..., -1]
+    flat = array.reshape(*array.shape[:-2], wanted.size)
+    return flat if wanted.all() else flat.compress(wanted.ravel(), axis=-1)
 
 
 def _running(start: Array, steps: Array) -> Array:
@@ -181,20 +210,15 @@ def _running(start: Array, steps: Array) -> Array:
     return np.cumsum(totals, axis=-1, out=totals)
 
 
-def _flat(array: Array) -> Array:
-    return array.reshape(len(array), -1)
-
-
-def _hashed(rewards: Array, place: Array) -> Array:
+def _hashed(rewards: Floats, place: Integers) -> Integers:
     """Bits that depend on a reward and on which of its arm's pulls gave it."""
     bits: Array = (rewards + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
     for addend in (0, place.astype(np.uint64), 0):
         bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + addend
-    bits ^= bits >> np.uint64(29)
-    return bits
+    return np.asarray(bits ^ bits >> np.uint64(29)).view(np.int64)
 
 
-def _opening_codes(steps: Array, starts: Array, lengths: Array, base: int) -> Array:
+def _opening_codes(steps: Integers, starts: Integers, lengths: Integers, base: int) -> Integers:
     """Histories numbered as the nodes of a tree, level by level, while they fit."""
     codes = np.full(len(steps), -1)
     code, largest, played = np.zeros(len(starts), np.int64), 0, 0
