@@ -17,6 +17,7 @@ from regret_exact.engine.words import Words, carried
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.numbers import Integers, Mask
+from regret_exact.exact.recycling import Recycler
 from regret_exact.exact.threads import Workers
 from regret_exact.model.lattice import Array
 
@@ -28,16 +29,12 @@ _NO_SHARES = Shares(np.zeros((0, 0), np.int64), np.zeros(0, np.int64), np.zeros(
 
 
 class Buffer:
-    """A layer's values [state, word]. Two arrays take turns, since fresh memory is slow to map.
-
-    With `bits`, they are `Words`. Each array begins with a 0, to stand before the first state.
-    """
+    """A layer's values [state, word], which a kernel may still be writing. See `Words` for bits."""
 
     def __init__(self, values: Array, bits: int = 0) -> None:
-        self.bits = bits
+        self.bits, self._values, self._memory = bits, values, Recycler()
         self._wait: Callable[[], object] = tuple
-        self._own = self._spare = np.zeros(1, values.dtype)
-        self._swap(*values.shape)[:] = values
+        self._renew(*values.shape)[:] = values
 
     @property
     def values(self) -> Array:
@@ -46,11 +43,12 @@ class Buffer:
         return self._values
 
     @property
+    def words(self) -> Words:
+        return Words(self.values, self.bits)
+
+    @property
     def bytes(self) -> int:
         return self._values.nbytes
-
-    def words(self, copy: bool = False) -> Words:
-        return Words(self.values.copy() if copy else self.values, self.bits)
 
     def sums(self, starts: Integers, workers: Workers) -> Array:
         """The values, added up from each start to the next."""
@@ -66,13 +64,13 @@ class Buffer:
 
     def widen(self, words: int) -> None:
         if words > (known := self._values.shape[1]):
-            old, new = self.values, self._swap(len(self.values), words)
+            old, new = self.values, self._renew(len(self.values), words)
             new[:, :known], new[:, known:] = old, 0
 
     def apply(self, step: Step, weights: Array, factors: Array, workers: Workers) -> None:
         """Returns while the kernel still runs, so that the next step is planned meanwhile."""
-        source, words = self._own, self.values.shape[1]
-        target = self._swap(step.target.size, words).ravel()
+        source, words = self._padded, self.values.shape[1]
+        target = self._renew(step.target.size, words).ravel()
         weights, factors = (np.ascontiguousarray(x, source.dtype) for x in (weights, factors))
         self._wait = workers.start(
             _apply,
@@ -84,14 +82,10 @@ class Buffer:
             *(step.shares or _NO_SHARES),
         )
 
-    def _swap(self, states: int, words: int) -> Array:
-        if len(self._spare) <= states * words:
-            # Pages that are never touched cost nothing, so room to grow is free.
-            self._spare = self._spare[:1].copy()
-            self._spare = np.empty(2 * states * words, self._spare.dtype)
-            self._spare[0] = 0
-        self._own, self._spare = self._spare, self._own
-        self._values: Array = self._own[1 : 1 + states * words].reshape(states, words)
+    def _renew(self, states: int, words: int) -> Array:
+        # The first word needs one before it, to take no carry from.
+        self._padded = self._memory.empty("values", (1 + states * words,), self._values.dtype.type)
+        self._padded[0], self._values = 0, self._padded[1:].reshape(states, words)
         return self._values
 
 

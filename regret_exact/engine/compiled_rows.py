@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.numbers import Floats, Integers, Mask
+from regret_exact.exact.recycling import Recycler
 from regret_exact.model.lattice import Layer
 from regret_exact.policies.decisions import Pieces
 
@@ -21,7 +22,7 @@ _FAR = 2**30
 """Beyond either end of any row."""
 
 
-def advance(layer: Layer, pieces: Pieces) -> tuple[Layer, Integers] | None:
+def advance(layer: Layer, pieces: Pieces, memory: Recycler) -> tuple[Layer, Integers] | None:
     """For a memory that does not change. None if a row's counts do not fit one machine word."""
     lattice, rounds, last = layer.lattice, layer.played + 1, layer.lattice.arms - 1
     spans = [rounds * (max(paid) - min(paid)) for paid in lattice.rewards]
@@ -42,19 +43,19 @@ def advance(layer: Layer, pieces: Pieces) -> tuple[Layer, Integers] | None:
         gains // lattice.stride * (arms == last),
     )
 
-    # NumPy maps large arrays far faster than Numba does, and untouched pages cost nothing.
-    keys = np.empty(layer.rows + 1, np.int64)
-    reach = np.empty((layer.rows + 1, 2 * lattice.arms + 1), np.int32)
+    keys = memory.empty("keys", (layer.rows + 1,), np.int64)
+    reach = memory.empty("reach", (layer.rows + 1, 2 * lattice.arms + 1), np.int32)
     pulls, sums, plays = map(np.ascontiguousarray, (layer.pulls, layer.sums, pieces.plays))
     _encode(pulls, sums, units, least, lattice.stride, keys, reach)
     _cover(pieces.rows, pieces.offsets, pieces.lengths, plays, reach)
-    landings = np.empty((len(arms), layer.rows + 1), np.int64)
-    found = np.empty((3, len(arms) * layer.rows + 1), np.int64)
+    landings = memory.empty("landings", (len(arms), layer.rows + 1), np.int64)
+    found = memory.empty("found", (len(arms) * layer.rows + 1, 3), np.int64)
     size = _merge(keys, reach, arms, steps, shifts, landings, found)
-    pulls, sums = np.empty((2, lattice.arms, size), np.int64)
-    _decode(found[0], found[1], places, least, lattice.stride, rounds, pulls, sums)
-    memory, lengths = np.broadcast_to(0, size), found[2, :size].copy()
-    return Layer(lattice, rounds, pulls, sums, lengths, memory, layer.memories), landings
+    rows = memory.empty("rows", (2 * lattice.arms + 1, size), np.int64)
+    pulls, sums, lengths = rows[: lattice.arms], rows[lattice.arms : -1], rows[-1]
+    _decode(found, places, least, lattice.stride, rounds, pulls, sums, lengths)
+    unchanged = np.broadcast_to(0, size)
+    return Layer(lattice, rounds, pulls, sums, lengths, unchanged, layer.memories), landings
 
 
 @kernel()
@@ -128,34 +129,32 @@ def _merge(
             cursors[move] = row = row + uint64(keys[row] + steps[move] == key)
             following = min(following, keys[row] + steps[move])
         length = max(high - low, 0)
-        found[0, size], found[1, size], found[2, size] = key, low, length
+        found[size, 0], found[size, 1], found[size, 2] = key, low, length
         key, size, place = following, size + uint64(length > 0), place + length
     return int(size)
 
 
 @kernel()
 def _decode(
-    keys: Integers,
-    firsts: Integers,
+    found: Integers,
     places: Integers,
     least: Integers,
     stride: int,
     rounds: int,
     pulls: Integers,
     sums: Integers,
+    lengths: Integers,
 ) -> None:
-    last, rows = len(pulls) - 1, pulls.shape[1]
-    pulls[last] = rounds
-    for arm in range(last):
-        for field, counts in ((arm, pulls[arm]), (last + arm, sums[arm])):
-            mask, place = (1 << places[field]) - 1, places[field + 1]
-            for row in range(rows):
-                counts[row] = (keys[row] & mask) >> place
-        for row in range(rows):
-            pulls[last, row] -= pulls[arm, row]
-            sums[arm, row] += pulls[arm, row] * least[arm]
-    for row in range(rows):
-        sums[last, row] = firsts[row] * stride + pulls[last, row] * least[last]
+    last = len(pulls) - 1
+    for row in range(len(lengths)):
+        key, left = found[row, 0], rounds
+        for arm in range(last):
+            count = (key & (1 << places[arm]) - 1) >> places[arm + 1]
+            field = uint64(last + arm)
+            gain = (key & (1 << places[field]) - 1) >> places[field + uint64(1)]
+            pulls[arm, row], sums[arm, row], left = count, gain + count * least[arm], left - count
+        pulls[last, row], sums[last, row] = left, found[row, 1] * stride + left * least[last]
+        lengths[row] = found[row, 2]
 
 
 @kernel(fastmath={"reassoc"})

@@ -121,7 +121,7 @@ class Job:
     def at_horizons(
         self, horizons: Collection[int], progress: Progress | None = None
     ) -> Iterator[tuple[Job, Layer, Weights]]:
-        """The layers at these horizons, up to the job's own. Weights hold until the next item."""
+        """The layers at these horizons, up to the job's own."""
         for sweeping, wanted in self.sweeps_for(horizons):
             for layer, mass, _ in sweeping.layers(progress):
                 if layer.played in wanted:

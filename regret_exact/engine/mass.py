@@ -100,12 +100,11 @@ class Mass(ABC):
 
     @abstractmethod
     def weights(self, starts: Array | None = None) -> Weights:
-        """The values until the next step; with `starts`, their sums from each to the next."""
+        """The values; with `starts`, their sums from each to the next."""
 
-    def kept(self, copy: bool) -> Weights | Packed:
-        """The values, for good. They need a copy if another step is to follow."""
-        weights = self.weights()
-        return replace(weights, values=weights.values.copy()) if copy else weights
+    def held(self) -> Weights | Packed:
+        """The values, in the form that costs least."""
+        return self.weights()
 
     @property
     def compiles(self) -> bool:
@@ -172,13 +171,13 @@ class ExactMass(Mass):
         if starts is not None:
             values = self._sums(starts)
         elif self._buffer is not None:
-            values = self._buffer.words().integers()
+            values = self._buffer.words.integers()
         return Weights(values, self._denominator, self._ring)
 
-    def kept(self, copy: bool) -> Weights | Packed:
+    def held(self) -> Weights | Packed:
         if self._buffer is None:
             return self.weights()
-        return Packed(self._buffer.words(copy), self._denominator)
+        return Packed(self._buffer.words, self._denominator)
 
     @property
     def compiles(self) -> bool:

@@ -62,8 +62,7 @@ class Analysis:
         for layer, mass, step in job.layers(progress):
             tally.note(layer, mass, step)
             if layer.played in horizons:
-                final = job.law(layer, mass.kept(copy=step is not None))
-                yield cls(job.until(layer.played), final, tally)
+                yield cls(job.until(layer.played), job.law(layer, mass.held()), tally)
             del layer, step  # So that they are freed before the next are made.
 
     @property

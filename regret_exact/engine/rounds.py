@@ -62,7 +62,7 @@ class Tally:
         job = self._job
         self._fingerprints.append(_fingerprint(step) if job.policy.traits.holds_function else 0)
         if job.tallies and job.postpones:
-            law = job.law(layer, mass.kept(copy=False))
+            law = job.law(layer, mass.held())
             self._counts.append(law.expected_pulls)
             self._rewards += [law.total_reward.mean] if job.bandit.priors else []
         elif job.tallies:

@@ -10,6 +10,7 @@ import numpy as np
 from regret_exact.exact.arrays import ragged_range, times
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.numbers import Integers
+from regret_exact.exact.recycling import Recycler
 from regret_exact.model.lattice import BYTES_PER_LANDING, Array, Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Branching, Decision, Pieces
@@ -68,8 +69,9 @@ class Step:
         policy: Policy,
         setting: Setting,
         averaged: bool,
-        compiled: bool,
+        recycler: Recycler | None,
     ) -> Step:
+        """`sources` is where the layer's rows start. With a recycler, compiled code is used."""
         decision, branches = policy.decide_in_sweep(layer, setting), 1
         if isinstance(decision, Branching):
             rows = layer.starts.searchsorted(decision.sources, "right") - 1
@@ -78,10 +80,10 @@ class Step:
         pieces = Pieces.of(decision, layer)
         remember = policy.remember if policy.traits.has_memory else None
         advanced = None
-        if compiled and (remember is None or layer.keeps_its_memory(remember)):
+        if recycler and (remember is None or layer.keeps_its_memory(remember)):
             from regret_exact.engine.compiled_rows import advance
 
-            advanced = advance(layer, pieces)
+            advanced = advance(layer, pieces, recycler)
         rows, offsets, lengths, _, plays = pieces
         target, landings = advanced or layer.advance(rows, offsets, lengths, plays, remember)
         arms = np.array([arm for arm, _ in layer.lattice.moves])

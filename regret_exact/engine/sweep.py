@@ -23,6 +23,7 @@ from regret_exact.engine.mass import ExactMass, FloatMass, Mass
 from regret_exact.engine.step import Step
 from regret_exact.exact.budget import Budget, Progress, advising, checkpoint, remaining
 from regret_exact.exact.numbers import Number
+from regret_exact.exact.recycling import Recycler
 from regret_exact.exact.threads import Workers, compiled_is_loaded
 from regret_exact.model.lattice import Lattice, Layer
 from regret_exact.policies.policy import Policy
@@ -58,7 +59,7 @@ def sweep(
     pilot = MEMORY_PILOT_SECONDS if policy.traits.has_memory else PILOT_SECONDS
     guide = log_states(lattice, horizon)
     forecast = Forecast(budget, guide, advice, progress, pilot, dropper is not None)
-    slowest = 0.0
+    slowest, recycler = 0.0, Recycler()
     with Workers() as workers:
         for played in range(horizon):
             reached = f"A horizon of about {played * 9 // 10} would fit. {advice}"
@@ -66,7 +67,7 @@ def sweep(
                 kept, sources = dropper.thinned(layer) if dropper else (layer, layer.starts)
                 if compiled_is_loaded():
                     mass.workers = workers
-                step = Step.of(kept, sources, policy, setting, averaged, mass.workers is not None)
+                step = Step.of(kept, sources, policy, setting, averaged, mass.workers and recycler)
             # The last round's kernel has run while this one was planned.
             yield layer, mass, step
             with advising(reached):

@@ -44,7 +44,8 @@ def test_a_function_that_is_asked_again_must_answer_alike(means):
 
 @pytest.mark.parametrize("policy", [P.UCB1(), P.UCB1(clock="horizon"), P.BayesOptimal()])
 @pytest.mark.parametrize("arithmetic", ["exact", "bounds"])
-def test_many_horizons_at_once(policy, arithmetic):
+def test_many_horizons_at_once(policy, arithmetic, kernels):
+    kernels(True)
     results = list(analyses(TWO, policy, [12, 0, 7, 8], arithmetic=arithmetic))
     assert [result.horizon for result in results] == [0, 7, 8, 12]
     for result in results:
