@@ -151,6 +151,42 @@ class Layer:
         pulls = self.pulls.take(kept, axis=1)
         return Layer(self.lattice, self.played, pulls, sums, lengths[kept], memory, memories)
 
+    def records(self, levels: Integers) -> tuple[Integers, Integers, Integers]:
+        """Lists the pairs of a level [arm, row], such as the pulls, and a sum that arms have.
+
+        Gives the index [arm, row] of each, and the levels and sums. Along a row, the last arm takes
+        consecutive ones. Some that no arm has may lie between them.
+        """
+        stride, paid = self.lattice.stride, self.lattice.rewards
+        # Arms that pay like the last one share its stretches of records. Others are listed singly.
+        single = len(levels) if not stride else 0 if paid.count(paid[-1]) == len(paid) else -1
+        listed = levels[:single], levels[0, :0], self.sums[0, :0]
+        if single:
+            level, sums = levels[:single].ravel(), self.sums[:single].ravel()
+            where, first = group(*pack([level, sums]))
+            listed = where.reshape(-1, self.rows), level[first], sums[first]
+        if not stride:
+            return listed
+        first = self.blocks[0] if levels is self.pulls else np.arange(self.rows)
+        level, sums = levels[single:, first].ravel(), self.sums[single:]
+        low, high = (end.reduceat(sums, first, axis=1) for end in (np.minimum, np.maximum))
+        high[-1] = np.maximum.reduceat(sums[-1] + (self.lengths - 1) * stride, first)
+        case, example = group(level, int(level.max()) + 1)
+        lengths = (high - low).ravel() // stride + 1
+        start, spans, places = hulls(case, len(example), low.ravel(), lengths, stride)
+        shifts = (places.reshape(low.shape) + len(listed[1])) * stride - low
+        where = shifts.repeat(np.diff(first, append=self.rows), axis=1)
+        where += sums
+        found = (
+            where if stride == 1 else where // stride,
+            level[example].repeat(spans),
+            ragged_range(start, spans, stride),
+        )
+        if not single:
+            return found
+        where, level, sums = map(np.concatenate, zip(listed, found))
+        return where, level, sums
+
     def pooled(self) -> tuple[Layer, Integers]:
         """The states with equal pulls and total reward as one, and where each row begins there.
 

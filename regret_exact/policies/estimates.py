@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regret_exact.exact.arrays import group, objects, pack, ragged_range
+from regret_exact.exact.arrays import objects
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
 from regret_exact.exact.numbers import Floats, Integers
@@ -17,7 +17,7 @@ from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import Meaning, is_rational
 from regret_exact.formulas.tree import Formula, Name, call
-from regret_exact.model.lattice import Array, Layer, hulls
+from regret_exact.model.lattice import Array, Layer
 from regret_exact.policies.amounts import RATE, Stated, as_fraction
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Points, Seen, Steps, Tracker, recurrence
@@ -55,7 +55,7 @@ class Records(NamedTuple):
         levels, count = layer.pulls, len(known)
         if count > 1:
             levels = levels * count + np.array(kinds).T.take(layer.memory, axis=1)
-        where, pulls, sums = _distinct(layer, levels, max(count, 1))
+        where, pulls, sums = layer.records(levels)
         pulls, kind = np.divmod(pulls, count) if count > 1 else (pulls, np.zeros_like(pulls))
         columns, unit = dict(zip(notes[0], zip(*known))), layer.lattice.denominator
         clock = setting.clock(layer.played).names()
@@ -117,27 +117,6 @@ def arm_names(pulls: Meaning, total: Meaning, more: Names) -> Names:
 
 def taken(names: Names, index: Integers | int) -> Names:
     return {k: x[index] if isinstance(x, np.ndarray | Intervals) else x for k, x in names.items()}
-
-
-def _distinct(layer: Layer, levels: Integers, kinds: int) -> tuple[Integers, Integers, Integers]:
-    stride = layer.lattice.stride
-    # Arms that pay like the last one share its stretches of records. Others are listed singly.
-    paid = [{x for each, x in layer.lattice.moves if each == arm} for arm in range(len(levels))]
-    single = len(paid) if not stride else 0 if paid.count(paid[-1]) == len(paid) else -1
-    where = level = sums = layer.lengths[:0]
-    if single:
-        where, first = group(*pack([levels[:single].ravel(), layer.sums[:single].ravel()]))
-        level, sums = levels[:single].ravel()[first], layer.sums[:single].ravel()[first]
-    if stride:
-        shared, lengths = levels[single:].ravel(), np.ones_like(levels[single:])
-        lengths[-1] = layer.lengths
-        case, example = group(shared, (layer.played + 1) * kinds)
-        starts = layer.sums[single:].ravel()
-        low, spans, place = hulls(case, len(example), starts, lengths.ravel(), stride)
-        where = np.append(where, len(level) + place)
-        level = np.append(level, np.repeat(shared[example], spans))
-        sums = np.append(sums, ragged_range(low, spans, stride))
-    return where.reshape(levels.shape), level, sums
 
 
 def _estimated(
