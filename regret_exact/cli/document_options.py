@@ -84,7 +84,7 @@ class PageOptions:
 
 def read_symbols(given: list[str] | None, notation: str | None = None) -> dict[str, str]:
     """Checked at once, so that a mistake is not laid to a problem file."""
-    pairs = [pair for text in given or () for pair in text.split(",")]
+    pairs = [pair for text in given or () for pair in text.split(",") if pair.strip()]
     symbols = read_pairs(pairs, "--symbol", r"mean=\theta")
     Notation.of(notation or "bar", symbols)
     return symbols

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from operator import mul
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
-from regret_exact.exact.budget import Budget, checkpoint
+from regret_exact.exact.budget import Budget, checked
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.formatting import describe
@@ -17,17 +17,15 @@ from regret_exact.exact.gate import rational, sequence, whole
 from regret_exact.exact.numbers import Value, tidy
 from regret_exact.formulas.tree import Formula, Name
 from regret_exact.model.bandit import MAX_ARMS, MAX_HORIZON, Bandit, arm_index, arm_labels
-from regret_exact.model.beta import Beta
 from regret_exact.model.history import Counts
 from regret_exact.model.path import Path
 from regret_exact.policies import Policy, as_policy
+from regret_exact.policies.policy import Quantity
 from regret_exact.policies.setting import Setting
+from regret_exact.policies.spelling import PolicyLike
 
 MAX_ROUNDS = 10_000
 _Known = TypeVar("_Known")
-
-Quantity: TypeAlias = "Value | Beta | float | None"
-"""The only float is infinity. None is a value that the policy does not have yet."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +39,19 @@ class TracedRound:
     formula: Formula | None
     scopes: Sequence[Mapping[str, object]]
     """For each arm, the values of the names in the score's formula."""
-    arm: int | None
+    arm: int | None = None
     """None in the round that comes next."""
-    reward: Fraction | None
+    reward: Fraction | None = None
+
+    @classmethod
+    def before(
+        cls, policy: Policy, counts: Counts, memory: Hashable, setting: Setting
+    ) -> TracedRound:
+        """A round that has not been played yet."""
+        (chances,) = policy.ask([(counts, memory)], setting)
+        rows, formula, scopes = policy.explain(counts, memory, setting)
+        known = tuple(map(_exact_if_known, chances))
+        return cls(counts, _columns(rows, formula), known, formula, scopes)
 
     @property
     def scores(self) -> tuple[Quantity, ...] | None:
@@ -97,7 +105,7 @@ class Trace:
 
 
 def trace(
-    policy: Policy | str | Callable[..., object],
+    policy: PolicyLike,
     assignments: Iterable[object],
     rewards: Iterable[object] | None = None,
     arms: Iterable[str] | int | None = None,
@@ -139,15 +147,11 @@ def _rounds(
     policy: Policy, steps: Sequence[tuple[int, Fraction]], setting: Setting
 ) -> Iterator[TracedRound]:
     counts, memory = Counts.empty(setting.arms), policy.initial_memory(setting)
-    coming = [] if len(steps) == setting.horizon else [(None, None)]
-    for arm, reward in [*steps, *coming]:
-        checkpoint()
-        (chances,) = policy.ask([(counts, memory)], setting)
-        rows, formula, scopes = policy.explain(counts, memory, setting)
-        known = tuple(map(_exact_if_known, chances))
-        yield TracedRound(counts, _columns(rows, formula), known, formula, scopes, arm, reward)
-        if arm is not None and reward is not None:
-            counts, memory = counts.after(arm, reward), policy.remember(memory, arm, reward)
+    for arm, reward in checked(steps):
+        yield replace(TracedRound.before(policy, counts, memory, setting), arm=arm, reward=reward)
+        counts, memory = counts.after(arm, reward), policy.remember(memory, arm, reward)
+    if len(steps) != setting.horizon:
+        yield TracedRound.before(policy, counts, memory, setting)
 
 
 def _columns(

@@ -26,6 +26,7 @@ from regret_exact.model.history import Counts, History
 from regret_exact.model.path import Path
 from regret_exact.policies.decisions import Probabilities
 from regret_exact.policies.policy import Policy
+from regret_exact.policies.spelling import PolicyLike
 
 BYTES_PER_NODE = 600
 ADVICE = "analyze merges paths and reaches much further."
@@ -96,7 +97,7 @@ class Tree:
 
 def tree(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., object],
+    policy: PolicyLike,
     horizon: int,
     *,
     budget: Budget | float | None = None,

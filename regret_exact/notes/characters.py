@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -37,10 +36,9 @@ def for_pdflatex(text: str) -> str:
     return re.sub(r"[^\x00-\x7f]", lambda match: _character(match[0]), text)
 
 
-@cache
 def is_settable(character: str) -> bool:
     """Whether pdfLaTeX shows the character, rather than its code point."""
-    return "[U+" not in for_pdflatex(character)
+    return character.isascii() or "[U+" not in for_pdflatex(character)
 
 
 def _character(character: str) -> str:

@@ -11,11 +11,11 @@ from regret_exact.engine.trace import Trace
 from regret_exact.engine.values.results import run_of
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import one_of
-from regret_exact.notes.derivations import Computation, Source, solved
+from regret_exact.notes.derivations import Source, solved
 from regret_exact.notes.derivations.style import Style
 from regret_exact.notes.document import FORMATS
 from regret_exact.notes.printer import Printer
-from regret_exact.problems.problem import Result
+from regret_exact.problems.problem import Result, Solving
 
 
 def macros(
@@ -25,7 +25,7 @@ def macros(
     numbers: str = "decimals",
     decimal_comma: bool = False,
     digits: int = Printer.digits,
-    **computation: Unpack[Computation],
+    **computation: Unpack[Solving],
 ) -> str:
     """Definitions for LaTeX's preamble or, in the other formats, Quarto's `_variables.yml`."""
     is_latex = one_of(format, "format", FORMATS) == "latex"

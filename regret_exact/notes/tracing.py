@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeGuard
 
-from regret_exact.engine.trace import Quantity, Trace, TracedRound
+from regret_exact.engine.trace import Trace, TracedRound
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.formatting import decimal_places, exact_text, fixed_text
 from regret_exact.exact.numbers import Value
 from regret_exact.formulas.tree import Call, Formula, Name, label, rewrite
 from regret_exact.notes.markup import listed
+from regret_exact.policies.policy import Quantity
 
-PLACES = 3
 MAX_PLACES = 12
 FEW_LISTED = 12
 
@@ -70,17 +70,17 @@ def columns(trace: Trace, places: int, numbers: str = "auto") -> list[Column]:
     return [Column(name, values, places, numbers) for name, values in found.items()]
 
 
-def places(trace: Trace, digits: int) -> int:
-    """Enough to tell each round's largest score from the others."""
-    rounds = ([Enclosure.of(x) for x in each.scores or () if is_number(x)] for each in trace.rounds)
+def places(rounds: Iterable[TracedRound], digits: int) -> int:
+    """Two or three, or enough to tell each round's largest score from the others."""
+    rows = ([Enclosure.of(x) for x in each.scores or () if is_number(x)] for each in rounds)
     pairs = [
         (top, score)
-        for scores in filter(None, rounds)
+        for scores in filter(None, rows)
         for top in [max(scores, key=lambda x: x.lower)]
         for score in scores
         if not top.overlaps(score)
     ]
-    for n in range(min(PLACES, digits - 1), MAX_PLACES):
+    for n in range(2 if digits <= 3 else 3, MAX_PLACES):
         if all(fixed_text(a.midpoint, n) != fixed_text(b.midpoint, n) for a, b in pairs):
             return n
     return MAX_PLACES
@@ -106,16 +106,18 @@ def worked_arm(trace: Trace) -> tuple[TracedRound, int] | None:
     return None
 
 
-def with_values(trace: Trace, each: TracedRound, arm: int) -> tuple[Formula, dict[str, Fraction]]:
+def with_values(
+    each: TracedRound, arm: int, arms: Sequence[str]
+) -> tuple[Formula, dict[str, Fraction]]:
     """An arm's score, and the numbers for its names. Another arm's n(A) becomes a name too."""
     assert each.formula is not None
     values = dict(each.scopes[arm])
 
     def named(node: Formula) -> Formula | None:
         match node:
-            case Call(name, (other,)) if name in values and label(other) in trace.arms:
+            case Call(name, (other,)) if name in values and label(other) in arms:
                 key = f"{name}({label(other)})"
-                values[key] = each.scopes[trace.arms.index(label(other))].get(name)
+                values[key] = each.scopes[arms.index(label(other))].get(name)
                 return Name(key)
         return None
 
@@ -140,9 +142,9 @@ def remarks(trace: Trace, name: Callable[[int], str]) -> Iterator[str]:
 
 
 def next_choice(
-    trace: Trace, name: Callable[[int], str], number: Callable[[Value], str]
+    coming: TracedRound, name: Callable[[int], str], number: Callable[[Value], str]
 ) -> list[str]:
-    if (coming := trace.rounds[-1]).arm is not None:
+    if coming.arm is not None:
         return []
     arms = [f"arm {name(arm)}" for arm in coming.possible_arms]
     if len(arms) > 1:

@@ -37,6 +37,7 @@ _TEXT = (r"\text", r"\textit", r"\texttt", r"\operatorname")
 _FRACTIONS = {r"\frac": 1.0, r"\dfrac": 1.0, r"\tfrac": SCRIPT}
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
     return sum(map(_letter_width, text))
 
@@ -46,6 +47,7 @@ def prose_width(prose: str) -> float:
     return sum(_SPAN_WIDTHS[kind](body) for kind, body in spans(prose))
 
 
+@lru_cache(maxsize=4096)
 def width(math: str) -> float:
     tokens = iter(TOKEN.findall(math))
     total, nucleus, script, previous = 0.0, 0.0, 0.0, ""

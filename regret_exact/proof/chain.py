@@ -199,12 +199,14 @@ def _line(line: object, number: int) -> Term:
 
 
 def _reasons(by: object, number: int) -> list[str | Chain]:
-    cited = list(by) if isinstance(by, list | tuple) else [by]
-    for reason in cited:
-        if not isinstance(reason, Chain) and reason not in ("algebra", *RULES):
+    cited: list[str | Chain] = []
+    for reason in by if isinstance(by, list | tuple) else [by]:
+        if isinstance(reason, Chain) or (isinstance(reason, str) and reason in RULES):
+            cited.append(reason)
+        elif reason != "algebra":
             advice = suggestion(str(reason), RULES)
             raise _refusal(number, f"{quoted(reason)} is neither a rule nor a chain. {advice}")
-    return [reason for reason in dict.fromkeys(cited) if reason != "algebra"]
+    return list(dict.fromkeys(cited))
 
 
 def _explanation(left: Term, right: Term, cited: list[str | Chain], search: Search) -> str:

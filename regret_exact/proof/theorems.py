@@ -185,8 +185,10 @@ NAMED = {name: chain for chain in ALL for name, value in list(globals().items())
 """In order, by the names that they have here."""
 
 
-def with_cited(numbers: Iterable[object]) -> tuple[Chain, ...]:
-    """The theorems with these numbers, and all that their proofs rest on, in order."""
+def with_cited(numbers: Iterable[object] | None) -> tuple[Chain, ...]:
+    """The theorems with these numbers, and all that their proofs rest on, in order; or all."""
+    if numbers is None:
+        return ALL
     listed = sequence(numbers, "the theorems")
     needed = [ALL[whole(x, "a theorem's number", 1, len(ALL)) - 1] for x in listed]
     if not needed:

@@ -127,6 +127,7 @@ def test_variants_of_a_policy_on_named_arms(run):
     assert text.count("belongs to arm *drug*") == text.count("The answer is") == 5
     Path("own.toml").write_text('means = ["p", "q"]\npolicy = "greedy"\nhorizon = 2')
     assert "numbers as its means" in run("exercises own.toml").err
+    assert "no symbols" in run("exercises --means 1,2 --assignments A,B --rewards x,1").err
 
 
 def test_variants_of_a_problem_given_by_options(run):

@@ -45,12 +45,11 @@ def command(
     if macro and (sources[1:] or page.piece or page.standalone):
         raise InputError("--macro takes one problem, and neither --piece nor --standalone.")
     with limits["budget"].enforced(interrupt=True), progress_bar() as progress:
-        limits["progress"] = progress
         if macro:
             problem = options.read_problem(*sources)
             formulas = read_pairs(macro, "--macro", "Regret=E(pseudo_regret)")
             form = layout.numbers.replace("auto", "decimals"), layout.decimal_comma, layout.digits
-            text = macros(problem, formulas, format, *form, **limits)
+            text = macros(problem, formulas, format, *form, **limits, progress=progress)
         else:
             documents = []
             for file in sources or [None]:
@@ -58,6 +57,8 @@ def command(
                 # Among several derivations, each needs a heading.
                 title = problem.title or (file.stem if file and len(sources) > 1 else None)
                 with about(file):
-                    documents.append(derive(problem, title=title, **settings, **limits))
+                    documents.append(
+                        derive(problem, title=title, **settings, **limits, progress=progress)
+                    )
             text = page.text(Document("", documents), format)
     emit(text, page.output)

@@ -13,7 +13,7 @@ from regret_exact.cli.results import Values
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import one_of
 from regret_exact.problems.lists import items
-from regret_exact.problems.problem import CountsProblem, PolicyProblem, singles
+from regret_exact.problems.problem import CountsProblem, PolicyProblem, Solving, singles
 
 PURPOSE = Purpose.WRITE
 
@@ -76,10 +76,10 @@ def command(
     look = LookOptions(title=problem.title, unit=problem.unit, notation=notation, width=width)
     look["symbols"] = read_symbols(symbol, notation)
     with progress_bar() as progress:
-        limits = {**engine.read(), "progress": progress}
+        limits = Solving(**engine.read(), progress=progress)
         if isinstance(first, PolicyProblem) and (value or kind in ("mean", "map")):
             chosen = {name: x.policy for name, x in policies.items()}
-            subject, values = (first.bandit, chosen, first.horizon), value or REGRET
+            subject, values = (first.bandit, chosen, first.whole_horizon), value or REGRET
             if kind == "time":
                 figure = plots.plot_against_horizon(*subject, values, **look, **limits)
             elif kind == "mean":

@@ -1,8 +1,8 @@
 """`regret-exact prove`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.document_options import NotationName, PageOptions, Symbols, read_symbols
@@ -23,7 +23,7 @@ from regret_exact.notes.document import Document
 from regret_exact.notes.theorems.counterexamples import counterexample_notes
 from regret_exact.notes.theorems.general import applied_theorems, general_theorems
 from regret_exact.notes.theorems.instances import instance_notes
-from regret_exact.problems.lists import items
+from regret_exact.problems.lists import items, listed
 from regret_exact.problems.reader import about, bandit_from, problem_from
 from regret_exact.proof import Instance, prove_instance, theorems
 from regret_exact.proof.counterexamples import standard
@@ -77,10 +77,8 @@ def command(
     elif keys.keys() & {"assignments", "expected_counts"}:
         with about(file):
             stated = problem_from(keys)
-        lines, document = (
-            applied_lines(stated),
-            partial(applied_theorems, stated, reasons, notation, symbols),
-        )
+        lines = applied_lines(stated)
+        document = partial(applied_theorems, stated, reasons, notation, symbols)
     elif keys or file:
         with about(file):
             instances = _instances(keys, limits)
@@ -88,9 +86,7 @@ def command(
         document = partial(_joined, instances, notation, symbols)
     else:
         numbers = items(only, "--theorems")
-        lines = theorem_lines(
-            theorems.ALL if only is None else theorems.with_cited(numbers), reasons
-        )
+        lines = theorem_lines(theorems.with_cited(numbers), reasons)
         document = partial(general_theorems, notation, symbols, reasons, numbers)
     if format == "text":
         emit("\n".join(lines).rstrip("\n") + "\n", page.output)
@@ -99,20 +95,23 @@ def command(
     return 0 if all(instance.holds for instance in instances) else 1
 
 
-def _instances(keys: dict[str, Any], limits: BudgetOptions) -> list[Instance]:
+def _instances(keys: Mapping[str, object], limits: BudgetOptions) -> list[Instance]:
     if "horizon" not in keys:
         raise InputError("An instance needs a horizon, as in --arms 2 --horizon 4.")
-    options = limits.read()
+    horizon, outcomes = whole(keys["horizon"], "horizon"), None
     if keys.keys() & {"means", "probabilities"}:
         arms: Bandit | int = bandit_from(keys)
     elif str(count := keys.get("arms", 2)).isdecimal():
-        arms, options["outcomes"] = whole(count, "arms"), items(keys.get("outcomes"), "outcomes")
+        arms = whole(count, "arms")
+        outcomes = listed(keys["outcomes"], "outcomes") if "outcomes" in keys else None
     else:
         raise InputError("Without means, arms is their number, as in --arms 3.")
     policy = keys.get("policy")
     with progress_bar("Proving") as progress:
         return [
-            prove_instance(arms, keys["horizon"], each, progress=progress, **options)
+            prove_instance(
+                arms, horizon, each, outcomes=outcomes, **limits.read(), progress=progress
+            )
             for each in (policy.values() if isinstance(policy, dict) else [policy])
         ]
 

@@ -7,15 +7,16 @@ from regret_exact.cli.document_options import LayoutOptions, PageOptions
 from regret_exact.cli.options import BudgetOptions, File, Json, ProblemOptions
 from regret_exact.cli.output import emit, ending
 from regret_exact.cli.tables import text_table
-from regret_exact.engine.trace import Quantity, Trace, TracedRound
+from regret_exact.engine.trace import Trace, TracedRound
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import describe, short_text
 from regret_exact.formulas.tree import substitute, written_out
 from regret_exact.model.beta import Beta
 from regret_exact.notes import derive, tracing
 from regret_exact.notes.printer import Printer
+from regret_exact.policies.policy import Quantity
 from regret_exact.problems.claims import REGRETS, in_words
-from regret_exact.problems.reader import FORMAT, about
+from regret_exact.problems.reader import FORMAT, about, printable_text
 from regret_exact.problems.records import Record
 from regret_exact.problems.storage import to_json
 from regret_exact.problems.traces import trace_from
@@ -49,12 +50,13 @@ def command(
     if format == "text":
         emit(to_json(_record(result)) if json else _text(result, layout.digits), page.output)
     else:
-        notes = derive(result, title=keys.get("title"), unit=keys.get("unit"), **layout.read())
-        page.write(notes, format)
+        title, unit = (printable_text(keys.get(key), key) for key in ("title", "unit"))
+        page.write(derive(result, title=title, unit=unit, **layout.read()), format)
 
 
 def _text(trace: Trace, digits: int) -> str:
-    places, name = tracing.places(trace, Printer(digits=digits).digits), trace.arms.__getitem__
+    places = tracing.places(trace.rounds, Printer(digits=digits).digits)
+    name = trace.arms.__getitem__
     columns, rows = tracing.columns(trace, places), []
     for at, each in enumerate(trace.rounds):
         for arm, pulls in enumerate(each.counts.pulls):
@@ -73,14 +75,16 @@ def _text(trace: Trace, digits: int) -> str:
     said = []
     if found := tracing.worked_arm(trace):
         each, arm = found
-        formula, values = tracing.with_values(trace, each, arm)
+        formula, values = tracing.with_values(each, arm, trace.arms)
         said += [
             f"The score of arm {name(arm)} in round {each.counts.round} is",
             f"    {written_out(formula)}",
             f"  = {written_out(substitute(formula, values))}",
             _alone(each.quantities["score"][arm], places, "  = ", "  ≈ "),
         ]
-    next_choice = tracing.next_choice(trace, name, lambda x: _alone(x, digits, "", "about "))
+    next_choice = tracing.next_choice(
+        trace.rounds[-1], name, lambda x: _alone(x, digits, "", "about ")
+    )
     said += (fill(sentence, 96) for sentence in [*next_choice, *tracing.remarks(trace, name)])
     totals = [f"probability of these assignments: {describe(trace.probability, digits)}"]
     if trace.path is not None:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, Unpack
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.engine.trace import Trace
-from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import whole
 from regret_exact.model.allocation import Allocation
@@ -25,19 +24,11 @@ from regret_exact.notes.printer import Printer
 from regret_exact.notes.wording import Wording, wording
 from regret_exact.problems import Alternatives, Problem, load_problem
 from regret_exact.problems.notation import Notation
-from regret_exact.problems.problem import Result, Single
+from regret_exact.problems.problem import Result, Single, Solving
 
 Subject: TypeAlias = Result | comparison.Rivals
 Source: TypeAlias = Problem | str | PathLike[str]
 """A problem, or its file."""
-
-
-class Computation(TypedDict, total=False):
-    """The options of `analyze`."""
-
-    arithmetic: str
-    budget: Budget | float | None
-    progress: Progress | None
 
 
 def derive(
@@ -51,7 +42,7 @@ def derive(
     numbers: str = "auto",
     decimal_comma: bool = False,
     digits: int = Printer.digits,
-    **computation: Unpack[Computation],
+    **computation: Unpack[Solving],
 ) -> Document:
     """The worked derivation of a problem, a problem file, or a result.
 
@@ -59,7 +50,7 @@ def derive(
     allocations or to analyses, as `compare` gives. Any other keyword (`arithmetic`, `budget`,
     `progress`) is for `analyze`.
     """
-    if unknown := computation.keys() - Computation.__optional_keys__:
+    if unknown := computation.keys() - Solving.__optional_keys__:
         raise TypeError(f"derive() got an unexpected keyword argument {min(unknown)!r}")
     printer = Printer(numbers, decimal_comma, digits)
     Notation.of(notation or "bar", symbols)  # A mistake in these should not wait for a long job.
@@ -86,7 +77,7 @@ def derive(
     return Document(literal(title or ""), [definitions(n), *blocks], n.words)
 
 
-def solved(problem: Source | Subject, computation: Computation) -> Subject:
+def solved(problem: Source | Subject, computation: Solving) -> Subject:
     """The result of a problem or of its file. A result stays as it is."""
     problem = load_problem(problem) if isinstance(problem, str | PathLike) else problem
     if isinstance(problem, Alternatives):

@@ -19,6 +19,7 @@ from regret_exact.notes.markup import literal, math_text, one_line
 from regret_exact.notes.printer import Printer
 from regret_exact.notes.widths import text_width
 from regret_exact.notes.wording import Wording, wording
+from regret_exact.problems.notation import Notation
 from regret_exact.problems.problem import Result
 
 FEW_ARMS = 6
@@ -48,14 +49,15 @@ class Style(Wording):
         results: Sequence[Result],
         unit: str | None,
         printer: Printer,
-        notation: str | None = None,
+        notation: Notation | str | None = None,
         symbols: Mapping[str, str] | None = None,
         compact: bool = False,
     ) -> Style:
         bandit = results[0].bandit
         means = () if bandit.rewards and not is_bernoulli(bandit) else bandit.means
         printer = printer.following(means, (x for result in results for x in _inputs(result)))
-        n = wording(bandit.arms, notation or usual_notation(results[0]), symbols, printer).notation
+        n = notation or usual_notation(results[0])
+        n = wording(bandit.arms, n, symbols, printer).notation if isinstance(n, str) else n
         if bandit.priors is None and bandit.best_mean not in bandit.means:
             printer = replace(printer, names={bandit.best_mean: n.best_mean})
         unit = one_line(unit or "") or ("successes" if is_bernoulli(bandit) else "units of reward")

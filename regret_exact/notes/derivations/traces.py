@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from regret_exact.engine.trace import Quantity, Trace, TracedRound
+from regret_exact.engine.trace import Trace, TracedRound
+from regret_exact.exact.numbers import is_symbolic
 from regret_exact.model.beta import Beta
 from regret_exact.notes import tracing
 from regret_exact.notes.arithmetic import added, chain, times
@@ -15,50 +16,51 @@ from regret_exact.notes.derivations.style import FEW_ARMS
 from regret_exact.notes.markup import plain_prose
 from regret_exact.notes.tracing import Column
 from regret_exact.notes.wording import Wording
+from regret_exact.policies import Policy
+from regret_exact.policies.policy import Quantity
 
 FEW_FACTORS = 16
 SAFE_DIGITS = 12
 
 
-def statement(trace: Trace, words: Wording) -> Iterator[Block]:
+def statement(policy: Policy, words: Wording) -> Iterator[Block]:
     yield from words.numbering()
     yield from words.defined("round")
     arms = (
         words.arms(words.indices) if len(words.labels) <= FEW_ARMS else f"{len(words.labels)} arms"
     )
-    yield from introduced(trace.policy, f"We follow {policy_name(trace.policy)} on {arms}.", words)
+    yield from introduced(policy, f"We follow {policy_name(policy)} on {arms}.", words)
 
 
 def followed(trace: Trace, words: Wording) -> Iterator[Block]:
-    yield from statement(trace, words)
+    yield from statement(trace.policy, words)
     yield "The table gives what the policy knows before each round, and the reward that follows."
     if any(each.is_impossible for each in trace.played):
         yield "A star marks a choice that the policy cannot make."
-    printer = words.printer
-    columns = tracing.columns(trace, tracing.places(trace, printer.digits), printer.numbers)
+    printer, places = words.printer, tracing.places(trace.rounds, words.printer.digits)
+    columns = tracing.columns(trace, places, printer.numbers)
     yield Piece("rounds", [_by_arm(trace, columns, words)])
     for column in columns:
         yield Piece(tracing.plural(column.name), [_by_round(trace, column, words)], shown=False)
     if found := tracing.worked_arm(trace):
         each, arm = found
         yield f"For example, the score of {words.arms([arm])} in round {each.counts.round} is"
-        yield Piece("score", [worked_score(trace, each, arm, words)])
+        yield Piece("score", [worked_score(each, arm, places, words)])
     if columns[-1].is_exact and columns[-1].in_fractions:
         printer = replace(printer, typed_fractions=True)
-    yield from tracing.next_choice(trace, words.name, lambda x: printer.count(x).about)
+    yield from tracing.next_choice(trace.rounds[-1], words.name, lambda x: printer.count(x).about)
     yield from tracing.remarks(trace, words.name)
     if trace.played:
         yield NEW_PARAGRAPH
         yield from _probability(trace, replace(words, printer=printer))
 
 
-def worked_score(trace: Trace, each: TracedRound, arm: int, words: Wording) -> Equation:
+def worked_score(each: TracedRound, arm: int, places: int, words: Wording) -> Equation:
     n, printer = words.notation, words.printer
-    formula, values = tracing.with_values(trace, each, arm)
+    formula, values = tracing.with_values(each, arm, words.given_labels)
     terms = {name: replace(printer, digits=SAFE_DIGITS).count(x) for name, x in values.items()}
     sign = "=" if all(term.is_exact for term in terms.values()) else r"\approx"
     substituted = formula_tex(formula, words, {name: x.tex for name, x in terms.items()})
-    places = tracing.places(trace, printer.digits)
     found = (
         each.quantities[x][arm] for x in ("score", "estimate", "bonus") if x in each.quantities
     )
@@ -103,6 +105,8 @@ def _head(column: Column) -> str:
 def _cell(column: Column, value: Quantity, words: Wording) -> str:
     if isinstance(value, Beta):
         return f"${words.printer.beta(value)}$"
+    if is_symbolic(value):
+        return words.printer.count(value).marked
     tex = words.printer.decimal_tex(column.text(value)).replace("inf", r"\infty")
     return tex and f"${tex}$"
 

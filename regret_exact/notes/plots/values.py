@@ -19,7 +19,6 @@ from regret_exact.exact.numbers import Number, Value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tex import Symbols, tex
 from regret_exact.model.bandit import Bandit
-from regret_exact.notes.derivations import Computation
 from regret_exact.notes.plots.style import (
     Figure,
     Look,
@@ -30,6 +29,8 @@ from regret_exact.notes.plots.style import (
     mathematics,
 )
 from regret_exact.policies import Policy, as_policy
+from regret_exact.policies.spelling import PolicyLike
+from regret_exact.problems.problem import Solving
 
 MEAN_STEPS = 200
 MAP_STEPS = 40
@@ -38,24 +39,22 @@ REGRET = "E(pseudo_regret)"
 
 Values: TypeAlias = str | Iterable[str] | Mapping[str, str]
 """Formulas, which may be given by their labels."""
+Policies: TypeAlias = PolicyLike | Sequence[PolicyLike] | Mapping[str, PolicyLike]
 _Place = TypeVar("_Place")
 
 
-class Options(LookOptions, Computation):
+class Options(LookOptions, Solving):
     """Those of every figure, and those of `analyze`."""
 
 
 def plot_against_horizon(
     bandit: Bandit,
-    policies: object,
+    policies: Policies,
     horizon: int,
     values: Values = REGRET,
     **options: Unpack[Options],
 ) -> Figure:
-    """Each value at the horizons from 1 on, as a regret beside its bound.
-
-    `policies` is a policy, a list of them or a mapping by name.
-    """
+    """Each value at the horizons from 1 on, as a regret beside its bound."""
     (look, limits), last = _split(bandit, options), whole(horizon, "horizon", 1)
     horizons = sorted({round(x) for x in np.linspace(1, last, MAX_HORIZONS)})
     labelled, found = _labelled(values, look), {}
@@ -71,7 +70,7 @@ def plot_against_horizon(
 
 def plot_against_mean(
     bandit: Bandit,
-    policies: object,
+    policies: Policies,
     horizon: int,
     arm: object = None,
     values: Values = REGRET,
@@ -94,7 +93,7 @@ def plot_against_mean(
 
 def plot_map(
     bandit: Bandit,
-    policy: object,
+    policy: Policies,
     horizon: int,
     arms: Sequence[object] | None = None,
     value: Values = REGRET,
@@ -125,8 +124,8 @@ def plot_map(
     return figure
 
 
-def _split(bandit: Bandit, options: Options) -> tuple[Look, Computation]:
-    limits = Computation(
+def _split(bandit: Bandit, options: Options) -> tuple[Look, Solving]:
+    limits = Solving(
         arithmetic=options.pop("arithmetic", "exact"),
         budget=options.pop("budget", None),
         progress=options.pop("progress", None),
@@ -158,7 +157,7 @@ def _grid(
     axes: Mapping[int, Sequence[Number]],
     policy: Policy,
     horizon: int,
-    limits: Computation,
+    limits: Solving,
 ) -> Grid:
     if bandit.priors or not set(bandit.outcomes) <= {0, 1}:
         raise InputError("A figure against a mean needs Bernoulli arms with fixed means.")
@@ -214,7 +213,7 @@ def _set(formula: str, look: Look) -> str:
     return mathematics(tex(parse(formula, "the value", (), (*NAMES, *CALLS)), symbols), formula)
 
 
-def _policies(policies: object, look: Look) -> dict[str, Policy]:
+def _policies(policies: Policies, look: Look) -> dict[str, Policy]:
     if not isinstance(policies, Mapping):
         listed = map(as_policy, policies if isinstance(policies, list | tuple) else [policies])
         policies = {repr(policy): policy for policy in listed}

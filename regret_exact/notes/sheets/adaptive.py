@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import starmap
@@ -11,7 +10,7 @@ from operator import mul
 from random import Random
 
 from regret_exact.engine.analysis import analyze
-from regret_exact.engine.trace import Trace, trace
+from regret_exact.engine.trace import TracedRound
 from regret_exact.engine.tree import tree
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.formatting import fixed_text
@@ -20,6 +19,7 @@ from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.beta import Beta
+from regret_exact.model.history import Counts
 from regret_exact.notes import tracing
 from regret_exact.notes.arithmetic import added, chain, side_by_side, times
 from regret_exact.notes.blocks import Block, Equation, Link, Tabular
@@ -29,6 +29,7 @@ from regret_exact.notes.sheets.exercise import Exercise, Sheet
 from regret_exact.notes.sheets.regrets import options, regret_exercise
 from regret_exact.notes.wording import Wording
 from regret_exact.policies import as_policy
+from regret_exact.policies.setting import Setting
 
 _WRONG_SCORES = {
     "average + sqrt(2*ln(N)/ln(10)/n)": "The logarithm was taken to base 10.",
@@ -41,26 +42,26 @@ _WRONG_SCORES = {
 
 
 def next_choice(random: Random, sheet: Sheet) -> Exercise:
-    labels = sheet.labels(random.choice([2, 2, 3]))
-    run = _played("ucb1", labels, len(labels) + random.randint(3, 5), random)
-    words, coming = sheet.wording(labels), run.rounds[-1]
+    words = sheet.wording(random.choice([2, 2, 3]))
+    given, coming = _played("ucb1", len(words.labels) + random.randint(3, 5), words, random)
     arm = random.choice(words.indices)
 
     def option(value: object) -> str:
         return str(words.printer.fixed(Enclosure.of(value), 2))
 
     answer = option((coming.scores or ())[arm])
-    values = tracing.with_values(run, coming, arm)[1]
+    values = tracing.with_values(coming, arm, words.labels)[1]
     slips = {option(enclosed(exact_value(parse(x), values))): y for x, y in _WRONG_SCORES.items()}
     # An arm with one pull, or a tie, would make the question trivial.
     is_fair = len(coming.possible_arms) == 1 and coming.counts.pulls[arm] > 1
+    places = tracing.places([coming], words.printer.digits)
     solution: list[Block] = [
         f"Before round {coming.counts.round} the scores are",
-        side_by_side(traces.worked_score(run, coming, x, words) for x in words.indices),
-        *tracing.next_choice(run, words.name, str),
+        side_by_side(traces.worked_score(coming, x, places, words) for x in words.indices),
+        *tracing.next_choice(coming, words.name, str),
     ]
     return Exercise(
-        _history(run, words),
+        given,
         "Find the score of each arm. Which arm comes next?",
         solution,
         f"What is the score of {words.arms([arm])} in the next round, to two places?",
@@ -70,9 +71,9 @@ def next_choice(random: Random, sheet: Sheet) -> Exercise:
 
 
 def posterior(random: Random, sheet: Sheet) -> Exercise:
-    words = sheet.wording(sheet.labels(2))
-    run = _played("thompson", words.labels, random.randint(4, 6), random)
-    coming, arm, printer = run.rounds[-1], random.choice(words.indices), words.printer
+    words = sheet.wording(2)
+    given, coming = _played("thompson", random.randint(4, 6), words, random)
+    arm, printer = random.choice(words.indices), words.printer
     wins, losses = coming.counts.successes[arm], coming.counts.failures[arm]
     slips = {
         (wins, losses): "The prior was left out.",
@@ -83,9 +84,7 @@ def posterior(random: Random, sheet: Sheet) -> Exercise:
         ),
     }
     laws = [printer.beta(x) for x in coming.quantities["posterior"] if isinstance(x, Beta)]
-    event = words.notation.chance(
-        f"{words.notation.assignment_at(len(run.rounds))}={words.index(0)}"
-    )
+    event = f"{words.notation.assignment_at(coming.counts.round)}={words.index(0)}"
     integral = chain(r"\int_0^1f(x)F(x)\,dx", *printer.result(coming.probabilities[0]))
     wrong = {printer.beta(Beta(*map(Fraction, x))): why for x, why in slips.items() if all(x)}
     records = zip(words.indices, coming.counts.successes, coming.counts.failures, laws)
@@ -95,10 +94,10 @@ def posterior(random: Random, sheet: Sheet) -> Exercise:
         Tabular(["Arm", "Successes", "Failures", "Posterior"], rows, "lrrl"),
         f"Arm {words.name(0)} comes next if its draw is the larger. With $f$ the density of "
         f"${laws[0]}$ and $F$ the distribution function of ${laws[1]}$, both polynomials,",
-        Equation(event, [Link(integral.left), *integral.links], "."),
+        Equation(words.notation.chance(event), [Link(integral.left), *integral.links], "."),
     ]
     return Exercise(
-        _history(run, words),
+        given,
         f"Find both posteriors, and the probability that {words.arms([0])} comes next.",
         solution,
         f"What is the posterior of {words.arms([arm])} now?",
@@ -132,10 +131,8 @@ def wrong_commitment(random: Random, sheet: Sheet) -> Exercise:
         [comb(pulls, s) * p**s * (1 - p) ** (pulls - s) for s in range(pulls + 1)]
         for p in sorted(bandit.means)
     )
-    ahead, level = (
-        [(low[s], high[r]) for s in range(pulls + 1) for r in range(s)],
-        [*zip(low, high)],
-    )
+    ahead = [(low[s], high[r]) for s in range(pulls + 1) for r in range(s)]
+    level = list(zip(low, high))
     wins, ties = (total(starmap(mul, pairs)) for pairs in (ahead, level))
     chance = wins + ties / 2
     slips = [
@@ -164,30 +161,29 @@ def wrong_commitment(random: Random, sheet: Sheet) -> Exercise:
     ]
     given = policy.statement(as_policy(f"ExploreThenCommit({pulls})"), style)
     question = "What is the probability that it keeps to the worse arm?"
-    return Exercise(
-        given,
-        question,
-        solution,
-        question,
-        *options(chance, slips, style),
+    return Exercise(given, question, solution, question, *options(chance, slips, style))
+
+
+def _played(
+    name: str, rounds: int, words: Wording, random: Random
+) -> tuple[list[Block], TracedRound]:
+    """A history that the policy could have played, in words, and the round that comes next.
+
+    A fair coin gives the rewards.
+    """
+    setting = Setting(words.labels, None, (Fraction(0), Fraction(1)))
+    player, counts, arms = as_policy(name).within(setting), Counts.empty(setting.arms), []
+    memory, rewards = player.initial_memory(setting), random.choices(setting.outcomes, k=rounds)
+    for reward in rewards:
+        (chances,) = player.ask([(counts, memory)], setting)
+        (arm,) = random.choices(words.indices, list(map(float, chances)))
+        counts, memory = counts.after(arm, reward), player.remember(memory, arm, reward)
+        arms.append(words.name(arm))
+    history = (
+        f"So far it has assigned {', '.join(arms)}, and the rewards were {words.series(rewards)}."
     )
-
-
-def _played(name: str, labels: tuple[str, ...], rounds: int, random: Random) -> Trace:
-    """A history that the policy could have played, with a fair coin for the rewards."""
-    player, rewards = as_policy(name), random.choices([0, 1], k=rounds)
-    arms: list[int] = []
-    while len(arms) < rounds:
-        chances = player.probabilities(list(zip(arms, rewards)), len(labels))
-        arms += random.choices(range(len(labels)), list(map(float, chances)))
-    return trace(player, arms, rewards, labels)
-
-
-def _history(run: Trace, words: Wording) -> Iterator[Block]:
-    yield from traces.statement(run, words)
-    arms = ", ".join(words.name(x.arm) for x in run.rounds if x.arm is not None)
-    rewards = words.series(x.reward for x in run.rounds if x.reward is not None)
-    yield f"So far it has assigned {arms}, and the rewards were {rewards}."
+    coming = TracedRound.before(player, counts, memory, setting)
+    return [*traces.statement(player, words), history], coming
 
 
 def _coins(random: Random, sheet: Sheet) -> Bandit:

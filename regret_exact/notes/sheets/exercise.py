@@ -40,9 +40,9 @@ class Sheet:
     def labels(self, arms: int) -> tuple[str, ...]:
         return printed_labels(arm_labels(arms), self.notation)
 
-    def wording(self, labels: tuple[str, ...]) -> Wording:
-        return Wording(labels, self.notation, self.printer)
+    def wording(self, arms: int) -> Wording:
+        return Wording(self.labels(arms), self.notation, self.printer)
 
     def style(self, results: Sequence[Result], unit: str | None) -> Style:
-        style = Style.of(results, unit, self.printer, compact=self.compact)
-        return replace(style, notation=self.notation, is_exercise=True)
+        style = Style.of(results, unit, self.printer, self.notation, compact=self.compact)
+        return replace(style, is_exercise=True)

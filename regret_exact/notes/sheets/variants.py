@@ -21,7 +21,7 @@ from regret_exact.notes.printer import typed_places
 from regret_exact.notes.sheets.exercise import Exercise, Sheet
 from regret_exact.notes.sheets.regrets import regret_exercise
 from regret_exact.problems import CountsProblem, PolicyProblem, Problem
-from regret_exact.problems.problem import Result, Single, singles
+from regret_exact.problems.problem import Result, Single, singles, unsolved
 
 LEEWAY = 3
 """How many steps beyond the author's own numbers a variant's may lie."""
@@ -29,8 +29,8 @@ LEEWAY = 3
 
 def variant(problem: Problem, random: Random, sheet: Sheet) -> Exercise:
     """The arms keep their names and their order by mean, and the numbers their digits."""
-    if problem.bandit.is_symbolic or problem.bandit.priors:
-        raise InputError("Variants need a problem with numbers as its means.")
+    if problem.bandit.priors or any(unsolved(x).symbols for x in singles(problem)):
+        raise InputError("Variants need a problem with numbers as its means, and no symbols.")
     bandit = _bandit(problem.bandit, random)
     subject = rivals({x.name or "": _solved(x, bandit, random) for x in singles(problem)})
     if isinstance(subject, Path):

@@ -40,7 +40,7 @@ def general_theorems(
 
     `only` picks theorems by number. Those that their proofs cite come with them.
     """
-    chosen = theorems.ALL if only is None else theorems.with_cited(only)
+    chosen = theorems.with_cited(only)
     first, second = (Notation.of(notation or usual, symbols) for usual in ("bar", "script"))
     if not any(chain in chosen for chain in theorems.TWO_REGRETS):
         first = second

@@ -48,6 +48,11 @@ def test_fewer_digits_give_a_books_table_but_still_decide_the_choice(run, format
     assert "1.67742" in run(f"{UCB} --digits 3 --format {format} --rewards 0.50001,0.5,1").out
 
 
+def test_symbolic_chances_are_set_as_mathematics(run):
+    line = "trace --policy 'EpsilonGreedy(epsilon)' --assignments A,B --rewards 1,0 --piece rounds"
+    assert r"$1-\frac{1}{2}\epsilon$" in run(line).out
+
+
 def test_the_probability_has_the_form_of_the_chances_in_the_table(run):
     line = "trace --policy thompson --assignments A,B --rewards 0,1 --piece rounds,probability"
     text = run(line).out
