@@ -50,7 +50,7 @@ def test_fewer_digits_give_a_books_table_but_still_decide_the_choice(run, format
 
 def test_symbolic_chances_are_set_as_mathematics(run):
     line = "trace --policy 'EpsilonGreedy(epsilon)' --assignments A,B --rewards 1,0 --piece rounds"
-    assert r"$1-\frac{1}{2}\epsilon$" in run(line).out
+    assert r"$1-0.5\epsilon$" in run(line).out
 
 
 def test_the_probability_has_the_form_of_the_chances_in_the_table(run):
