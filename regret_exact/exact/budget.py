@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from math import inf
 from os import getpid
 from threading import Event, Thread, get_ident
 from time import monotonic
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.gate import positive
@@ -189,14 +189,14 @@ def _rough(value: float) -> str:
 
 
 def _memory_in_use() -> int:
-    return int(_process(getpid()).memory_info().rss)
+    return _memory_at(getpid(), monotonic() // POLL_SECONDS)
 
 
-@cache
-def _process(pid: int) -> Any:
+@lru_cache(maxsize=1)
+def _memory_at(process: int, tick: float) -> int:
     import psutil
 
-    return psutil.Process(pid)
+    return int(psutil.Process(process).memory_info().rss)
 
 
 @contextmanager

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import islice
-from typing import Any
+from typing import TypeAlias
 
 from regret_exact.exact.formatting import describe, short_text
-from regret_exact.exact.numbers import is_symbolic
+from regret_exact.exact.numbers import Value, is_symbolic
+
+Cell: TypeAlias = "Value | int | str"
 
 MAX_ROWS = 64
 MAX_TYPESET_TERMS = 40
 
 
-def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """Strings stay text; numbers show their fraction and decimal; short formulas are typeset."""
     shown = list(islice(rows, MAX_ROWS + 1))
     if len(shown) > MAX_ROWS:
@@ -25,7 +27,7 @@ def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]
     return f"<table><caption>{_text(caption)}</caption>{body}</table>"
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Cell) -> str:
     if isinstance(value, str):
         return _text(value)
     if not is_symbolic(value):

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 from regret_exact.exact.display import html_table
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, quoted, suggestion, users_code
 from regret_exact.exact.formatting import describe, short_text
 from regret_exact.exact.gate import exact, rational, whole
-from regret_exact.exact.gated import ANYWHERE, applied, holds, plain
-from regret_exact.exact.numbers import Value, is_symbolic, tidy
+from regret_exact.exact.gated import ANYWHERE, Relation, applied, holds, is_number, plain
+from regret_exact.exact.numbers import Number, Value, Weight, is_symbolic, symbols_in, tidy
 from regret_exact.exact.scale import Scale, weigh
 from regret_exact.exact.symbols import Region, substituted
 
 MAX_MOMENT = 1000
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,13 +32,14 @@ class Distribution:
     """
 
     values: tuple[Any, ...]
-    weights: tuple[Any, ...]
+    """Numbers, labels or tuples: whatever a user's function gave."""
+    weights: tuple[Weight, ...]
     scale: Scale
     region: Region = ANYWHERE
     """The values that the problem allows its symbols."""
 
     @classmethod
-    def of(cls, pmf: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> Distribution:
+    def of(cls, pmf: Mapping[_Key, object] | Iterable[tuple[object, object]]) -> Distribution:
         """From values and their probabilities, which must add to 1."""
         pairs = list(pmf.items() if isinstance(pmf, Mapping) else pmf)
         chances = [
@@ -52,9 +54,11 @@ class Distribution:
         return law
 
     @classmethod
-    def merged(cls, values: Iterable[Any], weights: Iterable[Any], scale: Scale) -> Distribution:
+    def merged(
+        cls, values: Iterable[Hashable], weights: Iterable[Weight], scale: Scale
+    ) -> Distribution:
         """Equal values merged and impossible ones dropped."""
-        sums: dict[Any, Any] = {}
+        sums: dict[Any, Weight] = {}
         for value, weight in zip(values, weights):
             sums[value] = sums[value] + weight if value in sums else weight
         # An approximate weight of 0 may stand for a probability that underflowed.
@@ -82,7 +86,7 @@ class Distribution:
 
     @cached_property
     def variance(self) -> Value:
-        spread = self._covariance(self._numbers, self._numbers)
+        spread = self.scale.covariance(self.weights, self._numbers, self._numbers)
         return spread.clipped(0, spread.upper) if isinstance(spread, Enclosure) else spread
 
     @cached_property
@@ -91,23 +95,23 @@ class Distribution:
         if not all(isinstance(value, tuple) and len(value) == 2 for value in self.values):
             raise InputError("A covariance needs a joint law, whose values are pairs.")
         first, second = zip(*self.values)
-        return self._covariance(first, second)
+        return self.scale.covariance(self.weights, first, second)
 
     def moment(self, order: int) -> Value:
         """E[X^order]."""
         order = whole(order, "the order of a moment", maximum=MAX_MOMENT)
         return self.scale.expectation(self.weights, [value**order for value in self._numbers])
 
-    def expectation(self, function: Callable[[Any], Any]) -> Value:
+    def expectation(self, function: Callable[..., object]) -> Value:
         """E[function(X)]."""
         return self.map(function).mean
 
-    def probability(self, event: Callable[[Any], Any]) -> Value:
+    def probability(self, event: Callable[..., object]) -> Value:
         """P(event(X))."""
         with users_code("The event cannot be decided"):
             return self._where(lambda value: applied(event, value, self.region))
 
-    def _where(self, event: Callable[[Any], Any]) -> Value:
+    def _where(self, event: Callable[..., object]) -> Value:
         weights = [weight for value, weight in zip(self.values, self.weights) if event(value)]
         if not self.is_exact and len(weights) in (0, len(self.values)):
             return Enclosure.of(1 if weights else 0)
@@ -121,9 +125,9 @@ class Distribution:
         """P(X < bound)."""
         return self._tail(operator.lt, bound)
 
-    def _tail(self, relation: Callable[[Any, Any], Any], bound: object) -> Value:
+    def _tail(self, relation: Relation, bound: object) -> Value:
         limit = self.region.read(plain(bound), "the bound")
-        if not all(isinstance(x, Fraction | int) or is_symbolic(x) for x in self.values):
+        if not all(map(is_number, self.values)):
             raise InputError("Only a law of numbers has a CDF. Use map() or probability().")
         return self._where(lambda value: holds(relation, value, limit, self.region))
 
@@ -141,34 +145,33 @@ class Distribution:
                 break
         return possible[0] if len(possible) == 1 else Enclosure(possible[0], possible[-1])
 
-    def map(self, function: Callable[[Any], Any]) -> Distribution:
+    def map(self, function: Callable[..., object]) -> Distribution:
         """The law of function(X)."""
         return self.image(lambda value: applied(function, value, self.region))
 
-    def image(self, function: Callable[[Any], Any]) -> Distribution:
+    def image(self, function: Callable[..., object]) -> Distribution:
         """A faster `map` for the package's own functions, which hold no floats."""
         values = (_normal(function(value)) for value in self.values)
         return Distribution.merged(values, self.weights, self.scale).within(self.region)
 
-    def subs(self, values: Mapping[Any, object] | None = None, /, **named: object) -> Distribution:
+    def subs(self, values: Mapping[_Key, object] | None = None, /, **named: object) -> Distribution:
         """The law with numbers in place of symbols, as in `law.subs(p=0.6)`."""
-        typed = {**(values or {}), **named}
-        given = {str(name): self.region.read(x, str(name)) for name, x in typed.items()}
+        typed = [*(values or {}).items(), *named.items()]
+        given = {str(name): self.region.read(x, str(name)) for name, x in typed}
 
-        atoms = [*_leaves(self.values), *(self.scale.ring.atoms if self.scale.ring else ())]
-        known = {x.name for atom in atoms if is_symbolic(atom) for x in atom.free_symbols}
-        known |= self.region.symbols.keys()
+        atoms = self.scale.ring.atoms if self.scale.ring else ()
+        known = symbols_in(*_leaves(self.values), *atoms).keys() | self.region.symbols.keys()
         for name in sorted(given.keys() - known):
             advice = suggestion(name, sorted(known)) if known else "This law has none."
             raise InputError(f"There is no symbol {quoted(name)}. {advice}")
 
-        def at(item: Any) -> Any:
+        def at(item: object) -> object:
             if isinstance(item, tuple):
                 return tuple(map(at, item))
             return substituted(item, given) if is_symbolic(item) else item
 
         region = self.region.at(given)
-        return Distribution.of(map(at, self.pmf.items())).within(region)
+        return Distribution.of((at(x), at(p)) for x, p in self.pmf.items()).within(region)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Distribution) and self.pmf == other.pmf
@@ -192,34 +195,19 @@ class Distribution:
         return html_table(f"A law with {len(self.values)} values", ["value", "probability"], rows)
 
     @cached_property
-    def _numbers(self) -> tuple[Any, ...]:
+    def _numbers(self) -> tuple[Number, ...]:
         for value in self.values:
-            if not (isinstance(value, Fraction | int) or is_symbolic(value)):
+            if not is_number(value):
                 raise InputError(
                     f"This needs numbers, but one value is {quoted(value)}. Use map()."
                 )
         return self.values
 
-    def _covariance(self, first: tuple[Any, ...], second: tuple[Any, ...]) -> Any:
-        def expect(*factors: tuple[Any, ...]) -> Any:
-            return self.scale.expectation(self.weights, *factors)
 
-        if not self.is_exact:
-            # Any shift leaves the covariance as it is; centring avoids cancellation.
-            first, second = (
-                tuple(x - centre for x in column)
-                for column in (first, second)
-                for centre in [Enclosure.of(expect(column)).midpoint]
-            )
-        if self.scale.ring is None and not any(map(is_symbolic, first + second)):
-            return expect(first, second) - expect(first) * expect(second)
-        return self.scale.symbolic_covariance(self.weights, first, second)
-
-
-class Pmf(Mapping[Any, Any]):
+class Pmf(Mapping[Any, Value]):
     """Probabilities by value, each worked out when asked for."""
 
-    def __init__(self, weights: dict[Any, Any], scale: Scale, region: Region) -> None:
+    def __init__(self, weights: dict[object, Weight], scale: Scale, region: Region) -> None:
         self._weights, self._scale, self._region = weights, scale, region
 
     def __call__(self, value: object) -> Value:
@@ -236,19 +224,19 @@ class Pmf(Mapping[Any, Any]):
                     )
         return self[value] if value in self._weights else Fraction(0)
 
-    def _differ(self, first: Any, second: Any) -> bool:
+    def _differ(self, first: object, second: object) -> bool:
         """Whether two values are unequal for every value of the symbols."""
         if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
             return any(map(self._differ, first, second))
-        if not all(isinstance(x, Fraction | int) or is_symbolic(x) for x in (first, second)):
-            return bool(first != second)
+        if not (is_number(first) and is_number(second)):
+            return first != second
         lower, upper = self._region.bounds(first - second)
         return lower > 0 or upper < 0
 
     def __getitem__(self, value: object) -> Value:
         return self._scale.probability(self._weights[_normal(value)])
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[object]:
         return iter(self._weights)
 
     def __len__(self) -> int:
@@ -264,7 +252,7 @@ def _chance(value: object, what: str) -> Fraction:
     return chance
 
 
-def _normal(value: Any) -> Any:
+def _normal(value: object) -> Hashable:
     """A value as laws keep it. Labels stay as they are; numbers pass the gate."""
     value = plain(value)
     if isinstance(value, int | str) or value is None:
@@ -278,17 +266,17 @@ def _normal(value: Any) -> Any:
     return exact(value, "a value of the law")
 
 
-def _leaves(value: Any) -> list[Any]:
+def _leaves(value: object) -> list[object]:
     return [x for item in value for x in _leaves(item)] if isinstance(value, tuple) else [value]
 
 
-def _is_numeric(value: Any) -> bool:
+def _is_numeric(value: object) -> bool:
     if isinstance(value, tuple):
         return all(isinstance(item, Fraction | int) for item in value)
     return isinstance(value, Fraction | int)
 
 
-def _label(value: Any) -> str:
+def _label(value: object) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_label, value))})"
-    return repr(value) if isinstance(value, bool | str | None) else short_text(value)
+    return short_text(value) if is_number(value) and not isinstance(value, bool) else repr(value)

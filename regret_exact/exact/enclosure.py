@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from regret_exact.exact import flint
 from regret_exact.exact.errors import InputError
-from regret_exact.exact.formatting import enclosure_text
+from regret_exact.exact.formatting import enclosure_text, formatted_ends
 from regret_exact.exact.gate import rational
 
 BITS = 160
@@ -114,6 +114,9 @@ class Enclosure:
 
     def __rtruediv__(self, other: Fraction | int) -> Enclosure:
         return Enclosure.of(other) / self
+
+    def __format__(self, spec: str) -> str:
+        return formatted_ends(self, spec) if spec else repr(self)
 
     def __repr__(self) -> str:
         return f"Enclosure{enclosure_text(self)}"

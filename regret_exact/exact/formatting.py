@@ -6,13 +6,15 @@ import decimal
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpz, remove
 
 from regret_exact.exact.numbers import Value, Written, is_symbolic
 
 if TYPE_CHECKING:
+    from sympy import Rational, StrPrinter
+
     from regret_exact.exact.enclosure import Enclosure
 
 SCREEN_DIGITS = 20
@@ -24,7 +26,7 @@ def exact_text(value: Value | int) -> str:
     if isinstance(value, Fraction | int):
         return _ratio_text(value, _digits)
     if is_symbolic(value):
-        return _expression_printer()(value)
+        return str(_expression_printer()().doprint(value))
     return enclosure_text(value)
 
 
@@ -60,6 +62,15 @@ def enclosure_text(value: Enclosure, digits: int = 17) -> str:
     return "[{}, {}]".format(*_outward(value, digits))
 
 
+def formatted_ends(value: Enclosure, spec: str) -> str:
+    """Both ends under a format such as ".3f", rounded outwards."""
+    ends = []
+    for end, rounding in ((value.lower, decimal.ROUND_FLOOR), (value.upper, decimal.ROUND_CEILING)):
+        with decimal.localcontext(rounding=rounding):
+            ends.append(format(rounded(end, 50, rounding), spec))
+    return "[{}, {}]".format(*ends)
+
+
 def decimal_places(value: Fraction | int) -> int | None:
     """The places of the shortest exact decimal, or None if the decimal never ends."""
     rest, twos = remove(value.denominator, 2)
@@ -69,7 +80,7 @@ def decimal_places(value: Fraction | int) -> int | None:
 
 def fixed_text(value: Fraction | int, places: int) -> str:
     """A decimal with this many places. Halves round away from zero."""
-    units = int(abs(value) * 10**places + Fraction(1, 2))
+    units = (2 * abs(value.numerator) * 10**places + value.denominator) // (2 * value.denominator)
     digits = _digits(units).rjust(places + 1, "0")
     sign = "-" if value < 0 and units else ""
     return sign + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
@@ -124,13 +135,13 @@ def _abbreviated_digits(number: int) -> str:
 
 
 @cache
-def _expression_printer() -> Callable[[Any], str]:
+def _expression_printer() -> type[StrPrinter]:
     from sympy.printing.str import StrPrinter
 
-    class Printer(StrPrinter):  # type: ignore[misc]
-        def _print_Rational(self, number: Any) -> str:
+    class Printer(StrPrinter):
+        def _print_Rational(self, number: Rational) -> str:
             return _ratio_text(Fraction(int(number.p), int(number.q)), _digits)
 
         _print_Integer = _print_Rational
 
-    return lambda expression: str(Printer().doprint(expression))
+    return Printer

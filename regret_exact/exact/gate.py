@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from decimal import Decimal
 from fractions import Fraction
 from math import exp, pi
-from typing import Any, TypeGuard
+from typing import SupportsFloat, TypeGuard, TypeVar, overload
 
 import numpy as np
 from gmpy2 import mpz
 
-from regret_exact.exact.errors import InputError, quoted
+from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.numbers import Number, Written, is_symbolic
 from regret_exact.exact.polynomial_input import checked_polynomial
@@ -22,6 +22,7 @@ MAX_FLOAT_DIGITS = 12
 MAX_EXPONENT = 1000
 MAX_CHARACTERS = 200_000
 
+_Item = TypeVar("_Item")
 _DECIMAL = re.compile(
     r"([+-]?)(?=[.,]?\d)(\d*)(?:[.,](\d*))?(?:e([+-]?\d+))? ?(%?)", re.ASCII | re.IGNORECASE
 )
@@ -83,13 +84,17 @@ def is_numeral(typed: str) -> bool:
     return any(kind.fullmatch(text) for kind in (_DECIMAL, _RATIO, _NOT_FINITE))
 
 
-def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+def is_list(value: object) -> TypeGuard[Iterable[object]]:
     """Whether this is an ordered collection. Text is not one, though Python would iterate on it."""
     ordered = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
     return ordered and getattr(value, "ndim", 1) > 0
 
 
-def sequence(values: object, what: str) -> tuple[Any, ...]:
+@overload
+def sequence(values: Iterable[_Item], what: str) -> tuple[_Item, ...]: ...
+@overload
+def sequence(values: object, what: str) -> tuple[object, ...]: ...
+def sequence(values: object, what: str) -> tuple[object, ...]:
     if not is_list(values):
         raise InputError(f"{what} must be a list, not {quoted(values)}.")
     return tuple(values)
@@ -101,7 +106,16 @@ def one_of(value: object, what: str, choices: tuple[str, ...]) -> str:
     return value.casefold()
 
 
-def _from_float(value: Any, what: str) -> Number:
+def labelled(name: str, labels: Sequence[str]) -> int:
+    """The arm that has this label, in any case where that is unambiguous."""
+    if name in labels:
+        return labels.index(name)
+    if len(found := [i for i, x in enumerate(labels) if x.casefold() == name.casefold()]) == 1:
+        return found[0]
+    raise InputError(f"There is no arm {quoted(name)}. {suggestion(name, labels)}")
+
+
+def _from_float(value: SupportsFloat, what: str) -> Fraction:
     """By the shortest decimal that reads back. `str` would depend on options for printing."""
     limit, text = MAX_FLOAT_DIGITS, repr(float(value)).removesuffix(".0")
     if isinstance(value, np.floating) and not isinstance(value, float):
@@ -143,7 +157,7 @@ def _plain(typed: str) -> str:
     return " ".join(typed.translate(_TYPOGRAPHY).split())
 
 
-def _from_text(typed: str, what: str) -> Number:
+def _from_text(typed: str, what: str) -> Written:
     if len(typed) > MAX_CHARACTERS:
         raise InputError(f"{what} is longer than the limit of {MAX_CHARACTERS:,} characters.")
     text = _plain(typed)

@@ -14,13 +14,19 @@ from dataclasses import dataclass, is_dataclass
 from fractions import Fraction
 from functools import partial
 from math import isclose
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.gate import exact
-from regret_exact.exact.numbers import is_symbolic, tidy
+from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Number, is_symbolic, tidy
 from regret_exact.exact.symbols import Region
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+_Value = TypeVar("_Value")
+Relation: TypeAlias = Callable[..., object]
 
 ANYWHERE = Region()
 
@@ -58,38 +64,40 @@ class _Standin(_Gated):
     def __init__(self, value: Any, region: Region) -> None:
         self.original, self.region = value, region
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         part = getattr(self.original, name)
         return part if callable(part) or name[0] == "_" else gated(part, self.region)
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: object) -> object:
         return gated(self.original[index], self.region)
 
     def __bool__(self) -> bool:
-        is_number = is_symbolic(self.original)
-        return (
-            holds(operator.ne, self.original, 0, self.region) if is_number else bool(self.original)
-        )
+        value = self.original
+        return holds(operator.ne, value, 0, self.region) if is_symbolic(value) else bool(value)
 
     def __repr__(self) -> str:
         return repr(self.original)
 
-    def _sympy_(self) -> Any:
+    def _sympy_(self) -> object:
         return self.original
 
 
-def gated(value: Any, region: Region = ANYWHERE) -> Any:
-    kind = type(value)
-    if kind is int:
+def gated(value: _Value, region: Region = ANYWHERE) -> _Value:
+    """What stands in for the value, and can be used just as it can."""
+    return cast(_Value, _standin(value, region))
+
+
+def _standin(value: object, region: Region) -> object:
+    if type(value) is int:
         return _Whole(value)
-    if kind is tuple:
-        return tuple([gated(item, region) for item in value])
+    if type(value) is tuple:
+        return tuple([_standin(item, region) for item in value])
     if isinstance(value, Fraction):
         return _Ratio(value.numerator, value.denominator)
     return _Standin(value, region) if is_symbolic(value) or is_dataclass(value) else value
 
 
-def applied(function: Callable[[Any], Any], value: Any, region: Region) -> Any:
+def applied(function: Callable[..., object], value: object, region: Region) -> object:
     """A user's function of a value.
 
     3/20 cannot hash both as a fraction and as 0.15, so a set of floats would miss it. A function
@@ -112,16 +120,20 @@ def applied(function: Callable[[Any], Any], value: Any, region: Region) -> Any:
     return answer
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     """The value behind a gated one."""
-    if not isinstance(value, _Gated):
-        return value
     if isinstance(value, _Standin):
         return value.original
-    return int.__int__(value) if isinstance(value, int) else Fraction(value)  # type: ignore[call-overload]
+    if isinstance(value, _Whole):
+        return int.__int__(value)
+    return Fraction(value) if isinstance(value, _Ratio) else value
 
 
-def holds(relation: Callable[[Any, Any], Any], left: Any, right: Any, region: Region) -> bool:
+def is_number(value: object) -> TypeIs[Number | int]:
+    return isinstance(value, int | Fraction) or is_symbolic(value)
+
+
+def holds(relation: Relation, left: Number | int, right: Number | int, region: Region) -> bool:
     """A comparison that comes out the same for every value of the symbols, or else an error."""
     if not (is_symbolic(left) or is_symbolic(right)):
         return bool(relation(left, right))
@@ -135,39 +147,41 @@ def holds(relation: Callable[[Any, Any], Any], left: Any, right: Any, region: Re
     return bool(answers.pop())
 
 
-def _operand(value: Any) -> Any:
+def _operand(value: object) -> object:
     if isinstance(value, float):
         # A float that the gate refuses, such as a square root, stays a float.
         with suppress(InputError):
-            return Fraction(exact(value))
+            return Fraction(rational(value, "a number"))
     return plain(value)
 
 
-def _region(*operands: Any) -> Region:
+def _region(*operands: object) -> Region:
     return next((x.region for x in operands if isinstance(x, _Standin)), ANYWHERE)
 
 
-def _compare(relation: Callable[[Any, Any], Any], value: _Gated, other: Any) -> Any:
+def _compare(relation: Relation, value: _Gated, other: object) -> object:
     left, right = plain(value), _operand(other)
     if isinstance(other, float) and (lookups := _LOOKUPS.get()) and lookups.hash_as_floats:
         lookups.met_a_float = True
-    if isinstance(right, float) and (is_symbolic(left) or isclose(left, right, rel_tol=1e-12)):
-        exact(right, "what a value is compared with")  # Refuses, and says how to write it.
-    if not (isinstance(right, int | Fraction) or is_symbolic(right)):
-        return relation(left, right)
-    return holds(relation, left, right, _region(value, other))
+    if is_number(left) and is_number(right):
+        return holds(relation, left, right, _region(value, other))
+    if (
+        is_number(left)
+        and isinstance(right, float)
+        and (is_symbolic(left) or isclose(left, right, rel_tol=1e-12))
+    ):
+        rational(right, "what a value is compared with")  # Refuses, and says how to write it.
+    return relation(left, right)
 
 
-def _combine(operation: Callable[..., Any], *operands: Any) -> Any:
+def _combine(operation: Callable[..., object], *operands: object) -> object:
     values = list(map(_operand, operands))
-    if not all(isinstance(x, int | float | Fraction) or is_symbolic(x) for x in values):
+    if not all(is_number(x) or isinstance(x, float) for x in values):
         return operation(*values)
     if operation is operator.truediv and isinstance(values[0], int):
         values[0] = Fraction(values[0])
     result = operation(*values)
-    if not is_symbolic(result):
-        return gated(result)
-    return gated(tidy(result), _region(*operands))
+    return gated(tidy(result), _region(*operands)) if is_symbolic(result) else gated(result)
 
 
 def _hash(value: _Gated) -> int:
@@ -179,8 +193,8 @@ def _hash(value: _Gated) -> int:
     return hash(plain(value))
 
 
-def _define(name: str, function: Callable[..., Any], reflected: bool = False) -> None:
-    def method(*operands: Any) -> Any:
+def _define(name: str, function: Callable[..., object], reflected: bool = False) -> None:
+    def method(*operands: object) -> object:
         return function(*(operands[::-1] if reflected else operands))
 
     special = f"__{'r' * reflected}{name}__"
@@ -189,7 +203,7 @@ def _define(name: str, function: Callable[..., Any], reflected: bool = False) ->
         return
     own = getattr(Fraction, special)
 
-    def between_fractions(value: _Ratio, other: Any) -> Any:
+    def between_fractions(value: _Ratio, other: object) -> object:
         """The usual case, which a user's policy meets at every state."""
         if type(other) not in (_Ratio, int, Fraction):
             return method(value, other)
@@ -201,8 +215,9 @@ def _define(name: str, function: Callable[..., Any], reflected: bool = False) ->
 
 for _name in ("lt", "le", "eq", "ne", "ge", "gt"):
     _define(_name, partial(_compare, getattr(operator, _name)))
-for _name in ("neg", "pos", "abs", "add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+for _name in ("neg", "pos", "abs"):
     _define(_name, partial(_combine, getattr(operator, _name)))
-    if _name not in ("neg", "pos", "abs"):
-        _define(_name, partial(_combine, getattr(operator, _name)), reflected=True)
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+    for _reflected in (False, True):
+        _define(_name, partial(_combine, getattr(operator, _name)), _reflected)
 _define("hash", _hash)

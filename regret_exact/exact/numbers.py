@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from flint import fmpq_mpoly
     from sympy import Expr, Symbol
     from typing_extensions import TypeIs
 
@@ -20,6 +21,8 @@ Number: TypeAlias = "Fraction | Expr"
 """Known exactly: a fraction, or an expression in the problem's symbols."""
 Value: TypeAlias = "Number | Enclosure"
 """What an answer is: known exactly, or certified to lie between two fractions."""
+Weight: TypeAlias = "int | fmpq_mpoly"
+"""A probability on some `Scale`."""
 _Kind = TypeVar("_Kind", "Number", "Value")
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -71,13 +74,9 @@ def is_symbolic(value: object) -> TypeIs[Expr]:
 
 def symbols_in(*values: object) -> dict[str, Symbol]:
     """The symbols of any of these, by name and in alphabetical order."""
-    found = {
-        x
-        for value in values
-        if is_symbolic(value)
-        for x in value.atoms(sys.modules["sympy"].Symbol)
-    }
-    return {symbol.name: symbol for symbol in sorted(found, key=str)}
+    expressions = [value for value in values if is_symbolic(value)]
+    found = (x for each in expressions for x in each.atoms(sys.modules["sympy"].Symbol))
+    return dict(sorted({symbol.name: symbol for symbol in found}.items()))
 
 
 def tidy(value: _Kind | int) -> _Kind:

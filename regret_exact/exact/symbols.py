@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.gate import exact
-from regret_exact.exact.numbers import Number, is_symbolic, tidy
+from regret_exact.exact.numbers import Number, is_symbolic, symbols_in, tidy
 
 if TYPE_CHECKING:
-    from sympy import Expr
+    from sympy import Expr, Symbol
 
 MAX_ROWS = 2000
 """Inequalities past this many are dropped during elimination, which only widens the bounds."""
@@ -52,10 +52,8 @@ class Region:
         return region
 
     @cached_property
-    def symbols(self) -> dict[str, Expr]:
-        """By name, in alphabetical order."""
-        found = {x.name: x for condition, _ in self.conditions for x in condition.free_symbols}
-        return dict(sorted(found.items()))
+    def symbols(self) -> dict[str, Symbol]:
+        return symbols_in(*(condition for condition, _ in self.conditions))
 
     @property
     def is_empty(self) -> bool:
@@ -70,7 +68,7 @@ class Region:
             raise InputError("These values leave none that the other symbols can take.")
         return region
 
-    def bounds(self, number: Number) -> tuple[Fraction | float, Fraction | float]:
+    def bounds(self, number: Number | int) -> tuple[Fraction | float, Fraction | float]:
         """Below and above every value that a polynomial takes here. The floats are infinite."""
         if not is_symbolic(number := tidy(number)):
             return number, number
@@ -96,8 +94,9 @@ def substituted(number: Number, values: Mapping[str, Number]) -> Number:
         return number
     from sympy import S
 
-    known = (symbol for symbol in number.free_symbols if symbol.name in values)
-    return tidy(number.xreplace({symbol: S.One * values[symbol.name] for symbol in known}))
+    known = {x: S.One * values[name] for name, x in symbols_in(number).items() if name in values}
+    replaced: Expr = number.xreplace(known)
+    return tidy(replaced)
 
 
 def _row(polynomial: Expr) -> _Row:

@@ -8,19 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import Undefined
-from regret_exact.exact.numbers import Floats
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.exactly import Scalar, exact_value
 from regret_exact.formulas.intervals import bounds
-from regret_exact.formulas.ratios import Integers, OnRatios, Ratios
-from regret_exact.formulas.reading import Scope, is_condition, meaning
+from regret_exact.formulas.ratios import OnRatios, Ratios
+from regret_exact.formulas.reading import Meaning, Scope, is_condition, meaning
 from regret_exact.formulas.tree import Call, Formula, Name
 
 
@@ -68,9 +67,9 @@ def fractions(formula: Formula, scope: Scope, arms: Sequence[str] = ()) -> Ratio
 
 def at(scope: Scope, entries: Integers | slice | int) -> Scope:
     """The scope with only these entries of its arrays."""
-    taken: dict[Formula, Any] = {}
+    taken: dict[Formula, Meaning | None] = {}
 
-    def narrowed(node: Name | Call) -> Any:
+    def narrowed(node: Name | Call) -> Meaning | None:
         if node not in taken:
             value = meaning(scope, node)
             taken[node] = value[entries] if isinstance(value, np.ndarray) and value.ndim else value
@@ -115,7 +114,7 @@ def _distinct(
     return case, examples, [column[examples].tolist() for column in columns[:2]]
 
 
-def _lowest_terms(ratios: Ratios, wanted: Any) -> list[Integers]:
+def _lowest_terms(ratios: Ratios, wanted: Mask) -> list[Integers]:
     parts = [ratios.above, ratios.below]
     if len(ratios.below) > 1:
         divisor = np.maximum(np.gcd(*parts), 1)

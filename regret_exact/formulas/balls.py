@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from regret_exact.exact import flint
 from regret_exact.exact.enclosure import BITS, Enclosure, ball_of
+from regret_exact.exact.reals.intervals import Operand
 from regret_exact.exact.reals.irrational import Irrational, to_ball
 from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.functions import Function
@@ -15,10 +16,11 @@ from regret_exact.formulas.tree import Formula
 
 
 class Balls(Reading["flint.arb"]):
-    def constant(self, value: flint.arb | Irrational | Enclosure | Fraction | int) -> flint.arb:
-        if isinstance(value, Irrational):
-            return to_ball(value)
-        return value if isinstance(value, flint.arb) else ball_of(value)
+    def constant(self, value: Operand | flint.arb) -> flint.arb:
+        if isinstance(value, flint.arb):
+            return value
+        assert isinstance(value, Irrational | Enclosure | Fraction | int)
+        return to_ball(value) if isinstance(value, Irrational) else ball_of(value)
 
     def apply(self, function: Function, arguments: Sequence[flint.arb]) -> flint.arb:
         return (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from regret_exact.exact import gate
 from regret_exact.exact.enclosure import BITS, Enclosure
 from regret_exact.exact.errors import InputError, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.numbers import Number, is_symbolic, tidy, total
+from regret_exact.exact.numbers import Number, Value, is_symbolic, tidy, total
+from regret_exact.exact.ordering import Real
 from regret_exact.exact.polynomial_input import SHAPE, symbol
 from regret_exact.exact.reals import irrational
-from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.reals.intervals import Intervals, Operand
 from regret_exact.exact.reals.irrational import Irrational
 from regret_exact.exact.reals.transcendental import to_sympy
 from regret_exact.formulas.functions import ARITHMETIC, Function
@@ -27,7 +28,7 @@ from regret_exact.formulas.tree import RELATIONS, Call, Formula, Name
 if TYPE_CHECKING:
     from sympy import Expr
 
-Scalar: TypeAlias = "Fraction | Irrational | Enclosure | Expr"
+Scalar: TypeAlias = "Value | Real"
 """One value of a formula."""
 Result: TypeAlias = Scalar
 
@@ -39,8 +40,11 @@ _NOT_A_POLYNOMIAL = re.compile(r"[^\W\d]\w*\s+\w|\d\s+[^\W\d_]{2}|[^\w\s.%+*/^()
 
 
 class Exactly(Reading[Scalar]):
-    def constant(self, value: Any) -> Scalar:
-        return Fraction(int(value)) if isinstance(value, int | np.integer | np.bool) else value
+    def constant(self, value: Operand) -> Scalar:
+        if isinstance(value, int | np.integer | np.bool):
+            return Fraction(int(value))
+        assert not isinstance(value, float | np.ndarray | Intervals)
+        return value
 
     def apply(self, function: Function, arguments: Sequence[Scalar]) -> Scalar:
         if all(isinstance(x, Fraction | Irrational) for x in arguments):
@@ -65,7 +69,7 @@ def exact_value(formula: Formula, scope: Scope = None, arms: Sequence[str] = ())
 
 
 def enclosed(value: Scalar, bits: int = BITS) -> Enclosure:
-    return value.enclosure(bits) if isinstance(value, Irrational) else Enclosure.of(value)
+    return value.enclosure(bits) if isinstance(value, Real) else Enclosure.of(value)
 
 
 def number(value: object, what: str = "a number") -> Number:
@@ -82,7 +86,7 @@ def number(value: object, what: str = "a number") -> Number:
     factors = re.findall(r"(?<![^\W\d])[^\W\d](?:_?\d+)?\b", value)
     formula = parse(value, what, factors, re.findall(r"[^\W\d]\w*", value))
 
-    def meaning(node: Name | Call) -> Any:
+    def meaning(node: Name | Call) -> Expr | None:
         return symbol(node.name, what) if isinstance(node, Name) else None
 
     result = exact_value(formula, meaning)
@@ -120,7 +124,7 @@ def _check_size(arguments: Sequence[Scalar]) -> None:
         raise InputError(f"These numbers are too large: the limit is {MAX_BITS:,} bits.")
 
 
-def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scalar | bool:
+def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scalar | int:
     if all(not x.width for x in arguments):
         value = function.exact(*(x.lower for x in arguments))
         return value if isinstance(value, int) else enclosed(value)
@@ -131,7 +135,8 @@ def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scal
             return truths.pop()
     elif function.name in ARITHMETIC:
         try:
-            return ARITHMETIC[function.name](*arguments)
+            combined: Enclosure = ARITHMETIC[function.name](*arguments)
+            return combined
         except ZeroDivisionError:
             if not arguments[1].width:
                 raise Undefined("This divides by zero.") from None
@@ -145,13 +150,11 @@ def _with_enclosures(function: Function, arguments: Sequence[Enclosure]) -> Scal
     raise Undecided(f"The enclosures {shown} leave open {doubt}.")
 
 
-def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | bool:
+def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | int:
     import sympy
 
     from regret_exact.exact.ring import lowest_terms
 
-    if any(isinstance(x, Enclosure) for x in arguments):
-        raise InputError("Enclosures cannot hold symbols. Give numbers in their place.")
     parts = list(map(to_sympy, arguments))
     if function.name in RELATIONS:
         if not isinstance(gap := lowest_terms(parts[0] - parts[1]), Fraction):
@@ -165,7 +168,9 @@ def _with_symbols(function: Function, arguments: Sequence[Scalar]) -> Scalar | b
         if abs(exponent) > MAX_SYMBOLIC_POWER:
             raise InputError(f"This exponent is beyond {MAX_SYMBOLIC_POWER:,}.")
         # SymPy raises a numeric factor at once, so that is held to the limit on powers.
-        irrational.raised(abs(tidy(parts[0].as_coeff_Mul()[0])), Fraction(abs(int(exponent))))
+        irrational.raised(
+            abs(gate.rational(parts[0].as_coeff_Mul()[0], "a factor")), Fraction(abs(int(exponent)))
+        )
     name = function.symbolic
-    result = (getattr(sympy, name) if name else ARITHMETIC[function.name])(*parts)
+    result: Expr = (getattr(sympy, name) if name else ARITHMETIC[function.name])(*parts)
     return tidy(result) if result.is_Rational else result

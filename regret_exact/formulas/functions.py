@@ -30,7 +30,7 @@ from regret_exact.formulas.tree import RELATIONS
 ANY = "..."
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": lambda *terms: reduce(operator.add, terms),
-    "-": lambda a, b=None: -a if b is None else a - b,
+    "-": lambda *terms: reduce(operator.sub, terms) if terms[1:] else -terms[0],
     "*": lambda *factors: reduce(operator.mul, factors),
     "/": operator.truediv,
 }

@@ -117,7 +117,7 @@ def _parse(text: str, what: str, symbols: frozenset[str], reserved: frozenset[st
             message = f"{quoted(word.text)} cannot stand here. {_HINTS.get(word.text, hint)}"
             raise word.place.error(message.strip()) from None
     try:
-        formula: Formula = parser.feed_eof()
+        formula: Formula = parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         unclosed = sum((w.kind == "OPEN") - (w.kind == "CLOSE") for w in words) > 0
         end = Place(text, len(text.rstrip()), len(text), what)

@@ -6,19 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial, reduce
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.reals import intervals
-from regret_exact.exact.reals.intervals import WHOLE_LIMIT, Intervals
+from regret_exact.exact.reals.intervals import WHOLE_LIMIT, Intervals, Operand
 from regret_exact.formulas.functions import Function
 from regret_exact.formulas.reading import Reading
 from regret_exact.formulas.tree import RELATIONS
-
-Integers: TypeAlias = NDArray[Any]
-"""One axis, of length 1 for a constant. Of 64 bits, or Python's own where those could overflow."""
 
 _MAX_HEIGHT = 1 << 500
 _SIGNS = dict(
@@ -30,7 +26,8 @@ _SIGNS = dict(
 class Ratios:
     """Fractions, not reduced. A denominator of 0 marks a value that is not known as one.
 
-    Those have only `bounds`, and are equal wherever all the `sources` are.
+    Those have only `bounds`, and are equal wherever all the `sources` are. The arrays have one
+    axis, of length 1 for a constant, and hold Python's integers where 64 bits could overflow.
     """
 
     above: Integers
@@ -54,13 +51,15 @@ class Ratios:
 class OnRatios(Reading[Ratios]):
     """A condition that neither fractions nor bounds decide is marked as unknown."""
 
-    def constant(self, value: Any) -> Ratios:
+    def constant(self, value: Operand | Ratios) -> Ratios:
         if isinstance(value, Ratios):
             return value
         if isinstance(value, np.ndarray | np.integer):
-            return _ratios(value, 1)
-        rational = isinstance(value, Fraction | int)
-        if rational and max(abs(value.numerator), value.denominator) < _MAX_HEIGHT:
+            return _ratios(np.asarray(value), 1)
+        if (
+            isinstance(value, Fraction | int)
+            and max(map(abs, value.as_integer_ratio())) < _MAX_HEIGHT
+        ):
             return _ratios(value.numerator, value.denominator)
         return Ratios(_UNKNOWN.above, _UNKNOWN.below, Intervals.of(value))
 
@@ -143,13 +142,13 @@ def _power(base: Ratios, exponent: Ratios) -> Ratios:
     return product if times > 0 else _combined("/", _ratios(1, 1), product)
 
 
-def _where(holds: Any, x: Ratios, y: Ratios, known: Any) -> Ratios:
+def _where(holds: Mask, x: Ratios, y: Ratios, known: Mask) -> Ratios:
     below = np.where(known, np.where(holds, x.below, y.below), 0)
     return Ratios(np.where(holds, x.above, y.above), below)
 
 
-def _ratios(above: Any, below: Any) -> Ratios:
-    def integers(x: Any) -> Integers:
+def _ratios(above: Integers | int, below: Integers | int) -> Ratios:
+    def integers(x: Integers | int) -> Integers:
         large = x.dtype == object if isinstance(x, np.ndarray) else abs(int(x)) >= 2**62
         return np.asarray(x, object if large else np.int64).reshape(-1)
 

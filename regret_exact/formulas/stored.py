@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpz
 
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.exact.numbers import tidy
+from regret_exact.exact.numbers import Number, tidy
 from regret_exact.exact.polynomial_input import symbol
 from regret_exact.exact.reals.transcendental import to_sympy
 from regret_exact.formulas.exactly import exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.tree import MAX_DEPTH, Call, Name
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 _WHAT = "a stored result"
 _HELD = "ǂ"
@@ -27,24 +30,24 @@ _OPERAND = rf"(?:[0-9]+|[^\W\d]\w*|(?:[^\W\d]\w*)?\({_HELD}[0-9]+(?:,{_HELD}[0-9
 _FACTOR = re.compile(rf"{_OPERAND}(?:\*\*{_OPERAND})?")
 
 
-def read_expression(text: str) -> Any:
+def read_expression(text: str) -> Expr:
     import sympy
 
     unreadable = InputError(f"{quoted(text)} is not a fraction, nor an expression as we store it.")
-    held: dict[str, Any] = {"E": sympy.E}
+    held: dict[str, Number] = {"E": sympy.E}
 
-    def meaning(node: Name | Call) -> Any:
+    def meaning(node: Name | Call) -> Number | None:
         if isinstance(node, Call):
             return None
         return held[node.name] if node.name in held else symbol(node.name, _WHAT)
 
     @cache
-    def factor(piece: str) -> Any:
+    def factor(piece: str) -> Expr:
         if not _FACTOR.fullmatch(piece):
             raise unreadable
         return to_sympy(exact_value(parse(piece, _WHAT, symbols=["π"]), meaning))
 
-    def term(piece: str, sign: int) -> Any:
+    def term(piece: str, sign: int) -> Expr:
         above, below, factors = sign, 1, []
         parts = re.split(r"(?<!\*)([*/])(?!\*)", piece)
         for operator, part in zip(["*", *parts[1::2]], parts[::2]):
@@ -59,7 +62,7 @@ def read_expression(text: str) -> Any:
             raise unreadable
         return sympy.Mul(sympy.Rational(above, below), *factors)
 
-    def total(piece: str) -> Any:
+    def total(piece: str) -> Expr:
         parts = re.split(r" ([+-]) ", piece.removeprefix("-"))
         signs = ["-" if piece.startswith("-") else "+", *parts[1::2]]
         return sympy.Add(*(term(x, int(f"{sign}1")) for sign, x in zip(signs, parts[::2])))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from regret_exact.exact.errors import InputError, quoted, suggestion
+from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import exact_text
+from regret_exact.exact.gate import labelled
 from regret_exact.exact.numbers import Written
 
 MAX_DEPTH = 100
@@ -186,11 +187,10 @@ def label(node: Formula) -> str:
 
 def arm_of(node: Formula, arms: Sequence[str]) -> int:
     """The arm that an argument such as B, "drug 2" or a loop's variable names."""
-    word = label(node)
-    for fold in (str, str.casefold):
-        if len(found := [i for i, arm in enumerate(arms) if fold(arm) == fold(word)]) == 1:
-            return found[0]
-    raise node.error(f"There is no arm {quoted(word)}. {suggestion(word, arms)}")
+    try:
+        return labelled(label(node), arms)
+    except InputError as error:
+        raise node.error(str(error)) from None
 
 
 def _node(value: Formula | Fraction | int) -> Formula:

@@ -8,11 +8,10 @@ from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
 from string import ascii_uppercase
-from typing import Any
 
-from regret_exact.exact.errors import InputError, quoted, suggestion
+from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.gate import is_list, rational, sequence
+from regret_exact.exact.gate import is_list, labelled, rational, sequence
 from regret_exact.exact.numbers import Number, is_symbolic, tidy, total
 from regret_exact.exact.symbols import Region, substituted
 from regret_exact.formulas.exactly import number, probability, probability_vector
@@ -231,7 +230,7 @@ def require_bandit(value: object) -> None:
         )
 
 
-def arm_labels(count: int, labels: Iterable[str] | None = None) -> tuple[str, ...]:
+def arm_labels(count: int, labels: Iterable[object] | None = None) -> tuple[str, ...]:
     """The labels given, checked; or A, B, ..., Z, AA, AB, ..."""
     if labels is None:
         return tuple(map(_letters, range(count)))
@@ -244,25 +243,19 @@ def arm_labels(count: int, labels: Iterable[str] | None = None) -> tuple[str, ..
 
 
 def arm_index(arm: object, labels: tuple[str, ...]) -> int:
-    """An `int` is an index from 0; text is a label, in any case where that is unambiguous."""
-    if isinstance(arm, Integral) and not isinstance(arm, bool):
-        if 0 <= int(arm) < len(labels):
-            return int(arm)
+    """An `int` is an index from 0, and text is a label."""
+    if not isinstance(arm, Integral) or isinstance(arm, bool):
+        return labelled(str(arm).strip(), labels)
+    if not 0 <= int(arm) < len(labels):
         raise InputError(f"There is no arm {quoted(arm)}: indices run from 0 to {len(labels) - 1}.")
-    name = str(arm).strip()
-    if name in labels:
-        return labels.index(name)
-    matches = [index for index, label in enumerate(labels) if label.casefold() == name.casefold()]
-    if len(matches) != 1:
-        raise InputError(f"There is no arm {quoted(arm)}. {suggestion(name, labels)}")
-    return matches[0]
+    return int(arm)
 
 
 def _letters(index: int) -> str:
     return (_letters(index // 26 - 1) if index >= 26 else "") + ascii_uppercase[index % 26]
 
 
-def _per_arm(values: object, what: str) -> tuple[Any, ...]:
+def _per_arm(values: object, what: str) -> tuple[object, ...]:
     items = sequence(values, what)
     if not 1 <= len(items) <= MAX_ARMS:
         raise InputError(f"{what} must list 1 to {MAX_ARMS} arms, not {len(items)}.")

@@ -46,7 +46,7 @@ class Beta:
     def is_integral(self) -> bool:
         return self.alpha.denominator == self.beta.denominator == 1
 
-    def after(self, successes: int, failures: int) -> Beta:
+    def after(self, successes: Fraction | int, failures: Fraction | int) -> Beta:
         """The posterior, to which the limit on typed parameters does not apply."""
         posterior = object.__new__(Beta)
         object.__setattr__(posterior, "alpha", self.alpha + successes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NoReturn, cast
+from typing import NoReturn, cast
 
 from regret_exact.exact.errors import InputError, Undefined, quoted
 from regret_exact.exact.formatting import short_text
@@ -104,7 +104,7 @@ class History(tuple[tuple[int, Fraction], ...]):
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A history is immutable.")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return History, (tuple(self), self.arms)
 
     @classmethod

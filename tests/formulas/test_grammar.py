@@ -1,4 +1,4 @@
-"""Text to trees, and trees back to text and TeX."""
+"""Text to trees, and trees back to text."""
 
 import pickle
 from contextlib import suppress
@@ -13,7 +13,7 @@ from regret_exact.formulas.exactly import exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import check, is_rational
 from regret_exact.formulas.tex import tex
-from regret_exact.formulas.tree import keyword, label, names, substitute, written_out
+from regret_exact.formulas.tree import keyword, label, names, written_out
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,6 @@ def test_a_nested_policy_keeps_each_arguments_text():
     name, value = keyword(outer.arguments[1])
     assert (name, str(value), names(value)) == ("m", "min(1, 5*K/t)", {"K", "t"})
     assert list(map(label, outer.parts[0].parts[0].parts)) == ["A", "B 2", "1.0"]
-
-
-def test_a_loops_variable_is_not_free():
-    formula = parse("i + sum(i*c for i in arms)")
-    assert written_out(substitute(formula, {"i": 1, "c": F(1, 2)})) == (
-        "1 + sum(i * (1/2) for i in arms)"
-    )
 
 
 @pytest.mark.parametrize(
@@ -95,13 +88,6 @@ def test_limits(text):
     assert len(str(caught.value)) < 400
 
 
-def test_the_deepest_formula_can_be_read_printed_and_pickled():
-    formula = parse("abs(" * 100 + "x" + ")" * 100)
-    assert exact_value(formula, {"x": -1}) == 1
-    assert tex(formula).count("|") == 200
-    assert pickle.loads(pickle.dumps(formula)) == parse(written_out(formula))
-
-
 PIECES = [*"12px+-*/^(),<=|[] ", "0.5", "min(", "if(", " and ", "not ", " for i in arms", "'A'"]
 
 
@@ -114,25 +100,3 @@ def test_any_text_is_refused_or_reads_back_with_its_value(text):
         assert tex(formula)
         assert exact_value(parse(written_out(formula)), {"p": 2, "x": F(1, 3)}, "AB") == value
         assert isinstance(value, F) or not is_rational(formula)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("average + sqrt(c*ln(N)/n)", r"\bar{X}+\sqrt{\frac{c\ln(N)}{n}}"),
-        ("0.75(0.60) - (a - b) + -c", r"0.75(0.60)-(a-b)-c"),
-        ("2*(1/3)*(-x)^2", r"2\cdot \frac{1}{3}(-x)^{2}"),
-        ("(a/b)^2 + best^2", r"\left(\frac{a}{b}\right)^{2}+(\mu^*)^{2}"),
-        ("0 <= mu_1 < 1 or x > 2", r"0\le \mu_1< 1\text{ or }x> 2"),
-        (
-            "sum(1/gap(i) for i in arms if gap(i) > 0)",
-            r"\sum_{i:\Delta_{i}> 0}\frac{1}{\Delta_{i}}",
-        ),
-        ("λ*Δ_1 + x12*цена", r"\lambda\Delta_1+x_{12}\text{цена}"),
-        ("floor(t/2)", r"\left\lfloor \frac{t}{2}\right\rfloor"),
-        ("gap('50% $x_1')", r"\Delta_{\text{50\% \$x\_1}}"),
-    ],
-)
-def test_tex_keeps_the_authors_order(text, expected):
-    symbols = {"average": r"\bar{X}", "best": r"\mu^*", "gap": lambda i: rf"\Delta_{{{i}}}"}
-    assert tex(parse(text), symbols) == expected

@@ -66,7 +66,7 @@ def _rough_normal(level: Floats) -> Floats:
     t = np.sqrt(-2 * np.log(np.minimum(level, 1 - level)))
     above = (0.010328 * t + 0.802853) * t + 2.515517
     below = ((0.001308 * t + 0.189269) * t + 1.432788) * t + 1
-    return np.copysign(t - above / below, level - 0.5)
+    return np.asarray(np.copysign(t - above / below, level - 0.5))
 
 
 def _normal_guess(level: Floats) -> Floats:
@@ -131,7 +131,7 @@ def _beta_guess(level: Floats, a: Floats, b: Floats) -> Floats:
         left, level, a, b, scale, low, high, z = (
             each[going] for each in (left, level, a, b, scale, low, high, z)
         )
-    return 1 / (1 + np.exp(-found))
+    return np.asarray(1 / (1 + np.exp(-found)))
 
 
 def _mirrored(x: Floats, a: Floats, b: Floats) -> tuple[Mask, Floats, Floats, Floats]:
@@ -159,7 +159,8 @@ def _beta_series(x: Floats, a: Floats, b: Floats) -> Intervals:
 def _beta_scale(a: Floats, b: Floats) -> Intervals:
     """-ln B(a, b)."""
     distinct, which = np.unique([a + b, a, b], return_inverse=True)
-    logarithms = Intervals(*np.transpose(list(map(_ln_gamma, distinct.tolist()))), roundings=1)
+    lower, upper = zip(*map(_ln_gamma, distinct.tolist()))
+    logarithms = Intervals(lower, upper, roundings=1)
     both, first, second = (logarithms[each] for each in which.reshape(3, -1))
     return both - first - second
 

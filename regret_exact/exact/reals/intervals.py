@@ -51,7 +51,8 @@ class Intervals:
     ) -> None:
         self._low: Floats = np.asarray(lower, np.float64)[()]
         self._high: Floats = self._low if upper is lower else np.asarray(upper, np.float64)[()]
-        self._nonnegative, self._roundings, self._height = nonnegative or None, roundings, height
+        self._nonnegative: bool | None = nonnegative or None
+        self._roundings, self._height = roundings, height
         self._ends: _Ends | None = None
         self._is_ratio = False
         """Of two whole numbers. Such a ratio that rounds to a whole number is one."""
@@ -206,7 +207,7 @@ class Intervals:
         return self._ends
 
 
-def endwise(operation: Callable[..., Floats], *operands: Intervals) -> Intervals:
+def endwise(operation: Callable[..., ArrayLike], *operands: Intervals) -> Intervals:
     """An operation that is exact, and never falls as an operand rises."""
     lower = operation(*(x.lower for x in operands))
     if all(x.is_point for x in operands):

@@ -29,7 +29,8 @@ from regret_exact.exact.ordering import PRECISIONS, Real, compare
 MAX_POWER_BITS = 1 << 20
 MAX_EXPANDED = 400
 """A product with more terms than this keeps its factors."""
-MAX_TIE_STEPS = 50_000
+MAX_TIE_WORK = 200_000
+"""Operations on short numbers, after which the search for a proof is given up."""
 _FACTORED_BITS = 64
 
 
@@ -79,7 +80,8 @@ class Irrational(Real):
         return (gap > 0) - (gap < 0) or None
 
     def coincides(self, other: Real | Fraction) -> bool:
-        if isinstance(other, Irrational | Fraction | int) and not self.side(other, PRECISIONS[0]):
+        # No precision costs as much as a proof that fails.
+        if isinstance(other, Exact | int) and not any(self.side(other, x) for x in PRECISIONS):
             with suppress(Undecided):
                 return _is_zero(self - other)
         return False
@@ -317,12 +319,16 @@ def _is_zero(x: Exact) -> bool:
     # At y, f = s x and g = t x.
     s: Coefficients = {}
     t: Coefficients = {-lowest: Fraction(1)}
-    steps = 0
-    while g and steps < MAX_TIE_STEPS:
+    work = 0
+    while g:
         checkpoint()
-        if not sign(lead := g[top := max(g)]):
+        lead = g[top := max(g)]
+        bits = max((c.numerator.bit_length() for _, c in terms_of(lead)), default=0)
+        work += (len(f) + len(s)) * (1 + (bits >> 12) ** 2)
+        is_small = isinstance(lead, Irrational) and not lead.side(Fraction(0), PRECISIONS[3])
+        if (is_small and _is_zero(lead)) or not sign(lead):
             del g[top]
-        elif len(g) == 1:
+        elif len(g) == 1 or work > MAX_TIE_WORK:
             return False
         elif top < max(f):
             f, s, g, t = *({e: c / lead for e, c in each.items()} for each in (g, t)), f, s
@@ -332,8 +338,7 @@ def _is_zero(x: Exact) -> bool:
                 for order, c in taken.items():
                     changed[order + shift] = changed.get(order + shift, 0) - ratio * c
             del g[top]
-            steps += len(f) + len(s)
-    return not g and any(_is_not_zero(t, y, bits) for bits in PRECISIONS)
+    return any(_is_not_zero(t, y, bits) for bits in PRECISIONS)
 
 
 def _is_not_zero(polynomial: Coefficients, y: Base, bits: int) -> bool:

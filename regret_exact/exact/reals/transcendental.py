@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING
 
 from regret_exact.exact import flint
 from regret_exact.exact.errors import InputError, Undefined
-from regret_exact.exact.numbers import is_symbolic
-from regret_exact.exact.ordering import compare
+from regret_exact.exact.numbers import Value, is_symbolic
+from regret_exact.exact.ordering import Real, compare
 from regret_exact.exact.reals import irrational
-from regret_exact.exact.reals.irrational import Atom, Base, Exact, atom, raised, sign, to_fraction
+from regret_exact.exact.reals.irrational import (
+    Atom,
+    Base,
+    Exact,
+    Irrational,
+    atom,
+    raised,
+    sign,
+    to_fraction,
+)
 
 if TYPE_CHECKING:
     from sympy import Expr
@@ -49,19 +59,20 @@ def power(base: Exact, exponent: Exact) -> Exact:
     return raised(base, Fraction(sign(exponent), 2))
 
 
-def to_sympy(x: Exact | Expr) -> Expr:
+def to_sympy(x: Value | Real) -> Expr:
     import sympy
 
     if is_symbolic(x):
         return x
+    if not isinstance(x, Fraction | int | Irrational):
+        raise InputError("Enclosures cannot hold symbols. Give numbers in their place.")
     arb = flint.arb
-    known = {irrational.itself: sympy.Id, arb.log: sympy.log, arb.exp: sympy.exp}
+    known: dict[object, Callable[..., Expr]] = {arb.log: sympy.log, arb.exp: sympy.exp}
+    known |= {arb.pi: lambda: sympy.pi, irrational.itself: lambda inside: inside}
 
     def of_base(base: Base) -> Expr:
         if isinstance(base, int):
             return sympy.Integer(base)
-        if base.function is arb.pi:
-            return sympy.pi
         if base.function not in known:
             raise InputError("Symbols do not mix with quantiles or the normal CDF. Give numbers.")
         return known[base.function](*map(to_sympy, base.arguments))
@@ -73,7 +84,8 @@ def to_sympy(x: Exact | Expr) -> Expr:
         ]
         for each, c in irrational.terms_of(x)
     )
-    return sympy.Add(*(sympy.Mul(*factors) for factors in products))
+    expression: Expr = sympy.Add(*(sympy.Mul(*factors) for factors in products))
+    return expression
 
 
 def _ln(base: Base) -> Exact:
