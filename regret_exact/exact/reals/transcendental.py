@@ -72,7 +72,8 @@ def to_sympy(x: Value | Real) -> Expr:
 
     def of_base(base: Base) -> Expr:
         if isinstance(base, int):
-            return sympy.Integer(base)
+            whole: Expr = sympy.Integer(base)
+            return whole
         if base.function not in known:
             raise InputError("Symbols do not mix with quantiles or the normal CDF. Give numbers.")
         return known[base.function](*map(to_sympy, base.arguments))
