@@ -29,7 +29,7 @@ class Recycler:
         while unused and len(unused[-1]) < size:
             unused.pop()
         # Pages that are never touched cost nothing, so room to grow is free.
-        block = unused.pop() if unused else np.empty(2 * size, np.uint8)
+        block = unused.pop() if unused else np.empty(2 * size + 16 * SMALL_BYTES, np.uint8)
         # Views of this array refer to it and not to the block, because a memoryview lies between.
         array = np.frombuffer(block.data, kind, prod(shape))
         finalize(array, Recycler._take_back, ref(self), purpose, block)
