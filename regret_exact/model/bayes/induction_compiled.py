@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numba import uint64
 
-from regret_exact.exact.budget import checked, checkpoint, paced
+from regret_exact.exact.budget import checked, checkpoint
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.enclosure import Enclosure
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.exact.threads import CORES
 from regret_exact.model.bayes.induction import Blocks, Solution
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array
 from regret_exact.model.likelihood import PriorLikelihood
 
 HEADROOM = 940
@@ -30,29 +29,38 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     """The candidates include every optimal arm, and others only if floats cannot tell."""
     arms, blocks = len(priors), Blocks(len(priors), horizon)
     checkpoint(allocating=8 * blocks.size)
-    values = np.empty(blocks.size)
-    mantissas, exponents = zip(*(_likelihoods(prior, horizon) for prior in priors))
+    values, side = np.empty(blocks.size), min(horizon // 24 + 1, MAX_SIDE)
+    mantissas, exponents = map(np.array, zip(*(_likelihoods(prior, horizon) for prior in priors)))
     powers = np.ldexp(1.0, HEADROOM + arms - np.arange(HEADROOM + arms + 1076))
-    tables = np.array(mantissas), np.array(exponents), powers
-    for some in paced(len(blocks.starts)):
-        _final(blocks.starts[some], values, blocks.pulls[:, some].copy(), *tables)
-    largest, side = int((blocks.pulls + 1).prod(axis=0).max()), min(horizon // 24 + 1, MAX_SIDE)
-    found: list[list[tuple[Array, Array]]] = [[] for _ in range(horizon)]
+    kinds = (
+        np.zeros(0, np.min_scalar_type(blocks.size)),
+        np.zeros(0, np.min_scalar_type(2**arms - 1)),
+    )
+    found: list[list[tuple[Integers, Integers]]] = [[] for _ in range(horizon)]
 
     def tile(done: int, wave: int) -> None:
-        rounds = np.arange(done, min(done + side, horizon)) + 1
-        roundings, underflow = _error(arms, rounds)
-        closeness = (1 - (2 * roundings + 4) * 2.0**-53) * keep_choices
-        # Whole machine words, so that the search for changes can skip through them.
-        masks = np.empty(largest + 8 - largest % 8, np.min_scalar_type(2**arms - 1))
-        waves = np.arange(wave, min(wave + side, horizon - done))
-        layout = blocks.pulls, blocks.successors, blocks.first_with
-        parts = _induct(values, *layout, waves, rounds, closeness, 4 * underflow, masks)
-        for left, (breaks, kept) in zip(rounds.tolist(), parts):
-            found[-left].append((breaks.astype(np.min_scalar_type(blocks.size)), kept))
+        """So many rounds from the end, and the next few, of the blocks with a few totals of pulls.
 
-    # Tiles that trail each other by two touch different blocks, so they can run side by side.
+        A block needs only itself and those with one more pull, so each round trails the last by 1.
+        """
+        for left in range(done + 1, min(done + side, horizon) + 1):
+            start = wave + done + 1 - left
+            totals = max(start, 0), min(start + side, horizon + 1 - left)
+            first, stop = (int(blocks.first_with[x]) for x in totals)
+            roundings, underflow = _error(arms, left)
+            close = (1 - (2 * roundings + 4) * 2.0**-53) * keep_choices
+            layout = blocks.pulls, blocks.successors, first, stop, left
+            found[-left].append(_induct(values, *layout, close, 4 * underflow, *kinds))
+
+    def final(some: Integers) -> None:
+        _final(some, blocks.starts, blocks.pulls, values, mantissas, exponents, powers)
+
     with ThreadPoolExecutor(CORES) as pool:
+        for some in checked(
+            np.array_split(np.arange(len(blocks.starts)), blocks.size // 2**22 + 1)
+        ):
+            list(pool.map(final, np.array_split(some, CORES)))
+        # Tiles that trail each other by two touch different blocks, so they can run side by side.
         for front in checked(range(0, 2 * horizon, side)):
             tiles = [(done, front - 2 * done) for done in range(0, horizon, side)]
             list(pool.map(lambda x: tile(*x), (x for x in tiles if 0 <= x[1] < horizon - x[0])))
@@ -66,12 +74,12 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     return Solution(enclosure, blocks, [x for x, _ in choices], [x for _, x in choices])
 
 
-def _error(arms: int, rounds: Any) -> tuple[Any, Any]:
+def _error(arms: int, rounds: int) -> tuple[int, float]:
     """Roundings in a value with so many rounds to go, and the most that underflow can have lost."""
     return 6 * arms + 2 + rounds, UNDERFLOW * 2.0**rounds
 
 
-def _likelihoods(prior: Beta, horizon: int) -> tuple[Array, Array]:
+def _likelihoods(prior: Beta, horizon: int) -> tuple[Floats, Integers]:
     """[pulls, successes], each as a float in [1/2, 1] times 2 to the minus an exponent.
 
     The exact factors are rounded once, so there are five roundings however many the pulls.
@@ -91,15 +99,16 @@ def _likelihoods(prior: Beta, horizon: int) -> tuple[Array, Array]:
 
 @kernel()
 def _final(
-    starts: Array,
-    values: Array,
-    pulls: Array,
-    mantissas: Array,
-    exponents: Array,
-    powers: Array,
+    blocks: Integers,
+    starts: Integers,
+    pulls: Integers,
+    values: Floats,
+    mantissas: Floats,
+    exponents: Integers,
+    powers: Floats,
 ) -> None:
     last = len(pulls) - 1
-    for block in range(len(starts)):
+    for block in blocks:
         width = pulls[last, block] + 1
         for row in range(np.prod(pulls[:last, block] + 1)):
             # A likelihood of 1 has the exponent -1, so `powers` starts K places early.
@@ -118,62 +127,53 @@ def _final(
 
 @kernel()
 def _induct(
-    values: Array,
-    pulls: Array,
-    successors: Array,
-    first_with: Array,
-    waves: Array,
-    rounds: Array,
-    closeness: Array,
-    slack: Array,
-    masks: Array,
-) -> list[tuple[Array, Array]]:
-    """Part of some consecutive rounds, counted from the end. Gives their breaks and candidates.
+    values: Floats,
+    pulls: Integers,
+    successors: Integers,
+    first: int,
+    stop: int,
+    left: int,
+    close: float,
+    margin: float,
+    breaks: Integers,
+    kept: Integers,
+) -> tuple[Integers, Integers]:
+    """One round of some blocks. Gives breaks and candidates, in the types of the last arguments.
 
-    A block needs only itself and blocks with one more pull. So wave w takes the blocks whose later
-    arms have w pulls through the first round, those with w - 1 through the second, and so on.
     Indices are unsigned, so that Numba need not allow for negative ones and the loops vectorize.
     """
-    words, none = masks.view(np.uint64), masks.dtype.type(0)
-    per_word = len(masks) // len(words)
+    sizes = pulls[0, first:stop] + 1 - left
+    for arm in range(1, len(pulls)):
+        sizes *= pulls[arm, first:stop] + 1
+    room, count, none = sizes.sum() + 1 if close else 0, 0, kept.dtype.type(0)
+    breaks, kept = np.empty(room, breaks.dtype), np.empty(room, kept.dtype)
+    # Whole machine words, so that the search for changes can skip through them.
+    masks, option = np.zeros(sizes.max() // 8 * 8 + 8, kept.dtype), np.empty(sizes.max())
+    words, per_word = masks.view(np.uint64), 8 // masks.itemsize
     ones = np.ones(per_word, masks.dtype).view(np.uint64)[0]
-    breaks, candidates = [[0][:0] for _ in rounds], [[none][:0] for _ in rounds]
-    for wave in waves:
-        for lag in range(min(len(rounds), wave + 1)):
-            close, margin, found, kept = closeness[lag], slack[lag], breaks[lag], candidates[lag]
-            for block in range(first_with[wave - lag], first_with[wave - lag + 1]):
-                start, inner = successors[0, block], np.prod(pulls[1:, block] + 1)
-                size = inner * (pulls[0, block] + 1 - rounds[lag])
-                best, success = values[start:], values[start + inner :]
-                for i in range(size):
-                    best[i] += success[i]
-                masks[: size if close else 0] = 1
-                for arm in range(1, len(pulls)):
-                    span, inner = inner, inner // (pulls[arm, block] + 1)
-                    bit = masks.dtype.type(1 << arm)
-                    for outer in range(size // span):
-                        own = uint64(outer * span)
-                        lost = uint64(successors[arm, block] + outer * (span + inner))
-                        won = lost + uint64(inner)
-                        for j in range(uint64(span)):
-                            known, value = best[own + j], values[lost + j] + values[won + j]
-                            best[own + j] = max(known, value)
-                            if close:
-                                # An optimal arm is close to the best before it and to all after it.
-                                old = masks[own + j]
-                                old = old if known >= value * close - margin else none
-                                new = bit if value >= known * close - margin else none
-                                masks[own + j] = old | new
-                i, masks[size] = 0, none
-                while close and i < size:
-                    mask = masks[uint64(i)]
-                    found.append(start + i)
-                    kept.append(mask)
-                    while i & (per_word - 1) and masks[uint64(i)] == mask:
-                        i += 1
-                    word = uint64(i * masks.itemsize >> 3)
-                    while words[word] == uint64(mask) * ones:
-                        word, i = word + uint64(1), i + per_word
-                    while masks[uint64(i)] == mask:
-                        i += 1
-    return [(np.array(breaks[lag]), np.array(candidates[lag])) for lag in range(len(rounds))]
+    for block in range(first, stop):
+        start, size = successors[0, block], sizes[block - first]
+        best, inner = values[start:], size
+        for arm in range(len(pulls)):
+            span, inner = inner, inner // (pulls[arm, block] + 1 - (0 if arm else left))
+            for outer in range(size // span):
+                own = uint64(outer * span)
+                lost = uint64(successors[arm, block] + outer * (span + inner))
+                won = lost + uint64(inner)
+                for j in range(uint64(span)):
+                    option[own + j] = values[lost + j] + values[won + j]
+            bit = masks.dtype.type(1 << arm)
+            for i in range(size):
+                known, value = best[i] if arm else -np.inf, option[i]
+                best[i] = max(known, value)
+                if close:
+                    # An optimal arm is close to the best before it and to all after it.
+                    old = masks[i] if known >= value * close - margin else none
+                    masks[i] = old | (bit if value >= known * close - margin else none)
+        mask = none
+        for word in range((size + per_word - 1) // per_word if close else 0):
+            if words[word] != uint64(mask) * ones:
+                for i in range(word * per_word, min((word + 1) * per_word, size)):
+                    breaks[uint64(count)], kept[uint64(count)] = start + i, masks[uint64(i)]
+                    count, mask = count + (masks[uint64(i)] != mask), masks[uint64(i)]
+    return breaks[:count].copy(), kept[:count].copy()

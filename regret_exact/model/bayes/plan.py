@@ -8,14 +8,14 @@ from math import comb
 
 import numpy as np
 
-from regret_exact.exact.arrays import ragged_range
 from regret_exact.exact.budget import checked
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge
-from regret_exact.exact.scale import over_common_denominator
+from regret_exact.exact.numbers import Integers
 from regret_exact.model.bayes.induction import Solution, solve_exactly
+from regret_exact.model.bayes.loops import Loop
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array, Layer, place_in_block
+from regret_exact.model.lattice import Layer, place_in_block
 
 MAX_SOLVED_ARMS = 60
 """Optimal arms are kept as the bits of one machine word."""
@@ -34,46 +34,54 @@ def optimal_value(priors: tuple[Beta, ...], horizon: int, floats: bool) -> Fract
     return solve_exactly(priors, horizon).value
 
 
-def optimal_arms(
-    priors: tuple[Beta, ...], horizon: int, layer: Layer
-) -> tuple[Array, Array, Array, Array]:
+def optimal_arms(priors: tuple[Beta, ...], horizon: int, layer: Layer) -> Integers:
     """Stretches of states as rows, offsets and lengths, and a bit mask of each one's best arms."""
-    solution = _solution(priors, horizon)
-    breaks = solution.breaks[layer.played]
-    first_rows, block = layer.blocks
-    low = solution.blocks.find(layer.pulls[:, first_rows]).take(block)
-    low += place_in_block(layer.pulls, layer.sums)
-    first = breaks.searchsorted(low.astype(breaks.dtype), "right") - 1
-    pieces = breaks.searchsorted((low + layer.lengths).astype(breaks.dtype)) - first
-    rows, piece = np.repeat(np.arange(layer.rows), pieces), ragged_range(first, pieces)
-    offsets = np.maximum(breaks.take(piece).astype(np.int64) - low.take(rows), 0)
-    lengths = np.diff(layer.starts.take(rows) + offsets, append=layer.size)
-    masks = solution.candidates[layer.played].take(piece).astype(np.int64)
-    if isinstance(solution.value, Enclosure):
-        # Where floats left several candidates, each state is settled on its own.
-        open_ = np.flatnonzero(masks & (masks - 1))
-        if (lengths[open_] > 1).any():
-            parts = np.where(masks & (masks - 1), lengths, 1)
-            offsets = ragged_range(offsets, parts)
-            rows, masks, lengths = (np.repeat(x, parts) for x in (rows, masks, lengths // parts))
-            open_ = np.flatnonzero(masks & (masks - 1))
+    solution, (first_rows, block) = _solution(priors, horizon), layer.blocks
+    places = solution.blocks.find(layer.pulls[:, first_rows]).take(block)
+    places += place_in_block(layer.pulls, layer.sums)
+    choices = solution.breaks[layer.played], solution.candidates[layer.played]
+    in_floats = isinstance(solution.value, Enclosure)
+    cut = _cut.compiled if in_floats else _cut.interpreted
+    rows, offsets, _, masks = stretches = cut(*choices, places, layer.lengths, in_floats)
+    if in_floats and len(open_ := np.flatnonzero(masks & (masks - 1))):
         pulls, successes = layer.pulls[:, rows[open_]], layer.sums[:, rows[open_]]
         successes[-1] += offsets[open_]
         masks[open_] = _settled(masks[open_], priors, pulls, successes, horizon - layer.played)
-    return rows, offsets, lengths, masks
+    return stretches
+
+
+@Loop
+def _cut(
+    breaks: Integers, candidates: Integers, places: Integers, lengths: Integers, singly: bool
+) -> Integers:
+    """Rows, cut at the breaks; and if `singly`, into states where there are several candidates."""
+    found, count, at, last = np.empty((4, lengths.sum()), np.int64), 0, 0, len(breaks) - 1
+    for row in range(len(places)):
+        place, stop = places[row], places[row] + lengths[row]
+        if not breaks[at] <= place < breaks[min(at + 8, last)]:
+            at = int(np.searchsorted(breaks, place, "right")) - 1
+        while place < stop:
+            while at < last and breaks[at + 1] <= place:
+                at += 1
+            mask, end = candidates[at], min(breaks[at + 1], stop) if at < last else stop
+            length = 1 if singly and mask & (mask - 1) else end - place
+            found[0, count], found[1, count] = row, place - places[row]
+            found[2, count], found[3, count] = length, mask
+            count, place = count + 1, place + length
+    return found[:, :count].copy()
 
 
 def _settled(
-    masks: Array, priors: tuple[Beta, ...], pulls: Array, successes: Array, rounds: int
-) -> Array:
+    masks: Integers, priors: tuple[Beta, ...], pulls: Integers, successes: Integers, rounds: int
+) -> Integers:
     """The optimal arms, given candidates. Arms with equal posteriors tie; the rest is solved."""
-    parameters, unit = over_common_denominator([x for p in priors for x in (p.alpha, p.beta)])
-    shapes = np.array(parameters, object).reshape(-1, 2, 1)
-    posteriors = shapes + np.stack([successes, pulls - successes], axis=1).astype(object) * unit
-    chosen = masks >> np.arange(len(priors))[:, None].astype(masks.dtype) & 1 > 0
+    # Posteriors are equal if their whole parts are, and their priors' fractional parts.
+    parts = [(prior.alpha % 1, prior.beta % 1) for prior in priors]
+    shapes = np.array([(int(x.alpha), int(x.beta), parts.index(y)) for x, y in zip(priors, parts)])
+    posteriors = shapes[..., None] + np.stack([successes, pulls - successes, 0 * pulls], axis=1)
+    chosen = masks >> np.arange(len(priors))[:, None] & 1 > 0
     model = posteriors[chosen.argmax(axis=0), :, np.arange(len(masks))].T
     differs = ((posteriors != model).any(axis=1) & chosen).any(axis=0)
-    masks = masks.copy()
     for case in checked(np.flatnonzero(differs).tolist()):
         won, pulled = successes[:, case].tolist(), pulls[:, case].tolist()
         beliefs = tuple(prior.after(s, n - s) for prior, s, n in zip(priors, won, pulled))
