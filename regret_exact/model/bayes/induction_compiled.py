@@ -32,10 +32,9 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     values, side = np.empty(blocks.size), min(horizon // 24 + 1, MAX_SIDE)
     mantissas, exponents = map(np.array, zip(*(_likelihoods(prior, horizon) for prior in priors)))
     powers = np.ldexp(1.0, HEADROOM + arms - np.arange(HEADROOM + arms + 1076))
-    kinds = (
-        np.zeros(0, np.min_scalar_type(blocks.size)),
-        np.zeros(0, np.min_scalar_type(2**arms - 1)),
-    )
+    # The narrowest types that will do, but few different ones, since each is compiled anew.
+    places = np.uint32 if blocks.size < 2**32 else np.int64
+    kinds = np.zeros(0, places), np.zeros(0, np.uint8 if arms <= 8 else np.int64)
     found: list[list[tuple[Integers, Integers]]] = [[] for _ in range(horizon)]
 
     def tile(done: int, wave: int) -> None:
@@ -50,7 +49,8 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
             roundings, underflow = _error(arms, left)
             close = (1 - (2 * roundings + 4) * 2.0**-53) * keep_choices
             layout = blocks.pulls, blocks.successors, first, stop, left
-            found[-left].append(_induct(values, *layout, close, 4 * underflow, *kinds))
+            if first < stop:
+                found[-left].append(_induct(values, *layout, close, 4 * underflow, *kinds))
 
     def final(some: Integers) -> None:
         _final(some, blocks.starts, blocks.pulls, values, mantissas, exponents, powers)

@@ -42,7 +42,7 @@ def optimal_arms(priors: tuple[Beta, ...], horizon: int, layer: Layer) -> Intege
     choices = solution.breaks[layer.played], solution.candidates[layer.played]
     in_floats = isinstance(solution.value, Enclosure)
     cut = _cut.compiled if in_floats else _cut.interpreted
-    rows, offsets, _, masks = stretches = cut(*choices, places, layer.lengths, in_floats)
+    rows, offsets, _, masks = stretches = cut(*choices, places, layer.lengths, in_floats).T.copy()
     if in_floats and len(open_ := np.flatnonzero(masks & (masks - 1))):
         pulls, successes = layer.pulls[:, rows[open_]], layer.sums[:, rows[open_]]
         successes[-1] += offsets[open_]
@@ -55,20 +55,21 @@ def _cut(
     breaks: Integers, candidates: Integers, places: Integers, lengths: Integers, singly: bool
 ) -> Integers:
     """Rows, cut at the breaks; and if `singly`, into states where there are several candidates."""
-    found, count, at, last = np.empty((4, lengths.sum()), np.int64), 0, 0, len(breaks) - 1
+    found, count, at, last = np.empty((lengths.sum(), 4), np.int64), 0, 0, len(breaks) - 1
     for row in range(len(places)):
         place, stop = places[row], places[row] + lengths[row]
-        if not breaks[at] <= place < breaks[min(at + 8, last)]:
-            at = int(np.searchsorted(breaks, place, "right")) - 1
+        at *= breaks[at] <= place
         while place < stop:
-            while at < last and breaks[at + 1] <= place:
-                at += 1
+            leap = 1  # The next break is mostly near, so leaps grow from 1.
+            while leap:
+                fits = at + leap <= last and breaks[at + leap] <= place
+                at, leap = (at + leap, 2 * leap) if fits else (at, leap // 2)
             mask, end = candidates[at], min(breaks[at + 1], stop) if at < last else stop
             length = 1 if singly and mask & (mask - 1) else end - place
-            found[0, count], found[1, count] = row, place - places[row]
-            found[2, count], found[3, count] = length, mask
+            found[count, 0], found[count, 1] = row, place - places[row]
+            found[count, 2], found[count, 3] = length, mask
             count, place = count + 1, place + length
-    return found[:, :count].copy()
+    return found[:count]
 
 
 def _settled(
