@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from regret_exact.exact.budget import Budget, Progress
+from regret_exact.exact.budget import Progress
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.formatting import describe
 from regret_exact.exact.gate import rational, whole
 from regret_exact.exact.numbers import Floats, Integers, Number, Value
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import Bandit
-from regret_exact.oracle.evidence.laws import affordable, require_numbers
+from regret_exact.oracle.evidence.laws import SMALL_BUDGET, affordable, require_numbers
 from regret_exact.oracle.logs.table import MAX_ROWS
 from regret_exact.oracle.logs.writing import written
 from regret_exact.oracle.reference.runs import CELLS_AT_ONCE, Reference
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from polars import DataFrame
 
 SHOWN_RUNS = 5
-EXACT_BUDGET = Budget(2, 0.3)
 
 
 def simulate(
@@ -101,7 +100,7 @@ class Simulation:
     @cached_property
     def expected_regret(self) -> Value | None:
         """Exact or enclosed; None if that would take more than a moment."""
-        analysis = affordable(self.bandit, self.policy, self.arms.shape[1], EXACT_BUDGET)
+        analysis = affordable(self.bandit, self.policy, self.arms.shape[1], SMALL_BUDGET)
         return None if analysis is None else analysis.pseudo_regret.mean
 
     @cached_property

@@ -6,15 +6,14 @@ import math
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Mask
 from regret_exact.oracle.auditing.readings import explain
-from regret_exact.oracle.auditing.replay import Replay, along
+from regret_exact.oracle.auditing.replay import Replay
 from regret_exact.oracle.evidence.noise import COIN
 from regret_exact.oracle.fitting.neighbourhood import without_draws
 from regret_exact.oracle.logs.log import Log, earliest
-from regret_exact.oracle.reference.runs import Reference
 from regret_exact.oracle.reports.assessments import ENOUGH, Assessment
-from regret_exact.oracle.reports.wording import counted
+from regret_exact.oracle.reports.wording import counted, first_of
 from regret_exact.problems.report import INCONCLUSIVE, PASSED
 
 CHECK = "actions"
@@ -51,52 +50,49 @@ def _coverage(log: Log, replay: Replay, level: float) -> Assessment:
     mostly_forced = forced >= max(10 * test.decisions, math.log(level, 1 - ENOUGH))
     if not (mostly_forced or (test.decisions and test.is_enough(level))):
         return Assessment(CHECK, INCONCLUSIVE, " ".join(["Too few rows.", *sentences]))
-    responds = not replay.reference.policy.traits.ignores_outcomes
+    responds = not replay.policy.traits.ignores_outcomes
     if responds and len(log.labels) > 1 and not np.ptp(log.arms):
         text = (
             f"The policy never leaves arm {log.labels[log.arms[0, 0]]} under these rewards, so a "
             "program that ignores them would pass."
         )
         return Assessment(CHECK, INCONCLUSIVE, text)
-    if 0 < ties < FEW_TIES and (rival := _likelier_order(log, replay)):
+    if 0 < ties < FEW_TIES and (rival := _likelier_order(replay)):
         text = (
             f"Too few ties to test: {rival} fits the {counted(ties, 'tie')} in the log better than "
             "a draw does. Log more runs, however short."
         )
         return Assessment(CHECK, INCONCLUSIVE, text)
-    if not ties and without_draws(replay.reference.policy):
+    if not ties and without_draws(replay.policy):
         sentences.append("No tie arose to test the tie rule.")
     return Assessment(CHECK, PASSED, " ".join(sentences))
 
 
-def _likelier_order(log: Log, replay: Replay) -> str | None:
+def _likelier_order(replay: Replay) -> str | None:
     """A fixed order that explains the ties clearly better than the policy's draws do."""
-    stated, tied = replay.reference, replay.tied
+    tied = replay.tied
     part = np.s_[tied.any(axis=1), : np.flatnonzero(tied.any(axis=0))[-1] + 1]
     marked, drawn = tied[part].ravel(), np.log(replay.chances[tied] + TINY).sum()
-    for name, variant in without_draws(stated.policy).items():
-        rival = Reference(variant, stated.setting, stated.tolerance, stated.blur)
+    for name, variant in without_draws(replay.policy).items():
         ordered = sum(
             np.log(decisions.chance_of_choice[marked[rows]] + TINY).sum()
-            for rows, decisions in along(rival, log.arms[part], replay.rewards[part])
+            for rows, decisions in replay.told[part].along(variant)
         )
         if ordered - drawn > math.log(CLEARLY):
             return name
     return None
 
 
-def _impossible(log: Log, replay: Replay, impossible: Array) -> str:
+def _impossible(log: Log, replay: Replay, impossible: Mask) -> str:
     run, played = earliest(impossible)
     arms, rewards = log.arms[run, : played + 1], log.rewards.values[run, :played]
     steps = ", ".join(f"({log.labels[a]}, {x:.6g})" for a, x in zip(arms, rewards[:SHOWN_STEPS]))
     history = f" After {steps}" if 0 < played <= SHOWN_STEPS else " There"
-    *_, (_, decisions) = along(
-        replay.reference, arms[None], replay.rewards[run, None, : played + 1]
-    )
-    allowed = [log.labels[arm] for arm in np.flatnonzero(decisions.upper[:, -1])]
+    *_, (_, decisions) = replay.told[run : run + 1, : played + 1].along(replay.policy)
+    allowed = (log.labels[arm] for arm in np.flatnonzero(decisions.upper[:, -1]))
     return (
         f"In {log.place(run, played)}, arm {log.labels[arms[-1]]} is chosen.{history} the policy "
-        f"allows only arm {' or '.join(allowed[:8])}{', ...' * (len(allowed) > 8)}. "
+        f"allows only arm {first_of(allowed, joint=' or ')}. "
         f"Such choices are in {counted(int(impossible.sum()), 'row')}."
     )
 

@@ -16,11 +16,11 @@ from regret_exact.oracle.auditing.actions import check_actions
 from regret_exact.oracle.auditing.propensities import check_propensities
 from regret_exact.oracle.auditing.readings import identified
 from regret_exact.oracle.auditing.repeats import check_repeats
-from regret_exact.oracle.auditing.replay import Replay, reference_for
+from regret_exact.oracle.auditing.replay import Replay, Retelling
 from regret_exact.oracle.auditing.rewards import check_rewards
 from regret_exact.oracle.auditing.totals import ROLES, check_total
 from regret_exact.oracle.auditing.truth import Truth
-from regret_exact.oracle.evidence.laws import affordable, require_numbers
+from regret_exact.oracle.evidence.laws import SMALL_BUDGET, require_numbers
 from regret_exact.oracle.evidence.noise import Noise
 from regret_exact.oracle.logs.layout import ROUNDS, Layout
 from regret_exact.oracle.logs.log import Log
@@ -58,7 +58,7 @@ class Audit(Assessments):
 
 
 def audit(
-    log: Any,
+    log: object,
     bandit: Bandit | None = None,
     policy: Policy | str | Callable[..., Any] | None = None,
     *,
@@ -88,7 +88,9 @@ def audit(
     bandit = None if bandit is None else require_numbers(bandit)
     policy = None if policy is None else as_policy(policy)
     noise, labels = Noise.stated(bandit, reward_range, reward_sd), _labels(bandit, arms)
-    limit = budget if isinstance(budget, Budget) else _small_budget(budget)
+    limit = budget if isinstance(budget, Budget) else None
+    if limit is None and rational(budget, "the budget"):
+        limit = replace(Budget.of(budget), gigabytes=SMALL_BUDGET.gigabytes)
     base = None if arm_base is None else whole(arm_base, "the arm base", 0, 1)
     rounds = None if horizon is None else whole(horizon, "horizon", 1)
     table = read_table(log, Layout.of(ROUNDS, columns, where, names))
@@ -101,18 +103,13 @@ def audit(
         if rows.arms.size * len(labels) > MAX_CELLS:
             raise InputError(f"Rows times arms exceeds {MAX_CELLS:,}. Audit some of the runs.")
         if truth is None or _is_in_domain(policy, truth):
-            replay = Replay.of(rows, truth, policy, labels, tolerance, progress)
-            policy, actions = replay.reference.policy, check_actions(rows, replay, level)
+            replay = Replay.of(rows, Retelling.of(rows, truth, policy, labels, tolerance), progress)
+            policy, actions = replay.policy, check_actions(rows, replay, level)
         else:
-            actions = Assessment(
-                "actions", NOT_MADE, "The policy is not defined for these rewards."
-            )
+            actions = replace(actions, text="The policy is not defined for these rewards.")
     elif len(rows.labels) > 1:
-        uniform = reference_for(rows, truth, as_policy("uniform"), rows.labels, None)
-        found = identified(
-            rows, truth.rewards if truth else rows.rewards.values, uniform, tolerance
-        )
-        actions = replace(actions, text=actions.text + found)
+        told = Retelling.of(rows, truth, as_policy("uniform"), rows.labels, tolerance)
+        actions = replace(actions, text=actions.text + identified(rows, told))
     findings = [check_repeats(rows, truth, level), actions]
     if "propensity" in rows.optional:
         findings.append(check_propensities(rows, replay, level))
@@ -127,7 +124,10 @@ def audit(
         findings.append(check_rewards(truth, level, replay.chances if replay else None, on_policy))
         findings += [check_total(truth, role) for role in ROLES if role in rows.optional]
         findings.append(averages.check_averages(truth, level))
-        expected, finding = _exact_value(truth, replay, findings, limit, level)
+        expected, finding = averages.check_exact(truth, policy if replay else None, limit, level)
+        if finding.verdict == FAILED != overall(findings) and replay and replay.has_free_ties:
+            text = f"{finding.text} Floats that split ties in another way could explain this."
+            finding = replace(finding, verdict=INCONCLUSIVE, text=text)
         findings.append(finding)
 
     verdict = overall(findings)
@@ -149,11 +149,6 @@ def audit(
     )
 
 
-def _small_budget(seconds: object) -> Budget | None:
-    """None for 0, which leaves the exact value out."""
-    return None if rational(seconds, "the budget") == 0 else Budget(seconds, 0.3)  # type: ignore[arg-type]
-
-
 def _labels(bandit: Bandit | None, arms: Iterable[str] | None) -> tuple[str, ...] | None:
     if arms is None:
         return None if bandit is None else bandit.arms
@@ -171,31 +166,6 @@ def _is_in_domain(policy: Policy, truth: Truth) -> bool:
     binary = policy.traits.rewards == "0 or 1"
     outside = (rewards != 0) & (rewards != 1) if binary else (rewards < 0) | (rewards > 1)
     return not (outside & truth.impossible).any()
-
-
-def _exact_value(
-    truth: Truth,
-    replay: Replay | None,
-    others: list[Assessment],
-    budget: Budget | None,
-    level: float,
-) -> tuple[Value | None, Assessment]:
-    if replay is None or truth.bandit.rewards is None:
-        text = "It needs a policy and the reward distributions."
-        return None, Assessment(averages.EXACT, NOT_MADE, text)
-    if budget is None:
-        return None, Assessment(averages.EXACT, NOT_MADE, "The budget is 0.")
-    analysis = affordable(truth.bandit, replay.reference.policy, truth.log.horizon, budget)
-    if analysis is None:
-        text = (
-            f"It would cost more than {budget.seconds:g} s or {budget.gigabytes:g} GB (--budget)."
-        )
-        return None, Assessment(averages.EXACT, NOT_MADE, text)
-    finding = averages.check_exact(truth, analysis, level)
-    if finding.verdict == FAILED and replay.has_free_ties and overall(others) != FAILED:
-        text = f"{finding.text} Floats that split ties in another way could explain this."
-        finding = Assessment(averages.EXACT, INCONCLUSIVE, text)
-    return analysis.pseudo_regret.mean, finding
 
 
 def _with_suspects(findings: list[Assessment]) -> tuple[Assessment, ...]:

@@ -8,12 +8,16 @@ from contextlib import suppress
 import numpy as np
 
 from regret_exact.engine.analysis import Analysis
+from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.formatting import describe
+from regret_exact.exact.numbers import Value
 from regret_exact.oracle.auditing.truth import Truth
-from regret_exact.oracle.evidence.laws import FloatLaw
+from regret_exact.oracle.evidence.laws import FloatLaw, affordable
 from regret_exact.oracle.logs.log import Log
 from regret_exact.oracle.reports.assessments import ENOUGH, NOT_MADE, Assessment
+from regret_exact.oracle.reports.wording import first_of
+from regret_exact.policies import Policy
 from regret_exact.problems.report import INCONCLUSIVE, PASSED
 
 EXACT = "exact value"
@@ -36,20 +40,35 @@ def check_averages(truth: Truth, level: float) -> Assessment:
     return Assessment("averages", PASSED if noise.is_small(margin) else INCONCLUSIVE, text)
 
 
-def check_exact(truth: Truth, analysis: Analysis, level: float) -> Assessment:
+def check_exact(
+    truth: Truth, policy: Policy | None, budget: Budget | None, level: float
+) -> tuple[Value | None, Assessment]:
+    """Also gives the expected regret."""
+    if policy is None or truth.bandit.rewards is None:
+        text = "It needs a policy and the reward distributions."
+    elif budget is None:
+        text = "The budget is 0."
+    elif analysis := affordable(truth.bandit, policy, truth.log.horizon, budget):
+        return analysis.pseudo_regret.mean, _compared(truth, analysis, level)
+    else:
+        text = (
+            f"It would cost more than {budget.seconds:g} s or {budget.gigabytes:g} GB (--budget)."
+        )
+    return None, Assessment(EXACT, NOT_MADE, text)
+
+
+def _compared(truth: Truth, analysis: Analysis, level: float) -> Assessment:
     log = truth.log
     text = f"The expected regret is {describe(analysis.pseudo_regret.mean)}."
-    laws, limits = (
-        {"pseudo-regret": analysis.pseudo_regret, "realized regret": analysis.realized_regret},
-        [],
-    )
+    names, limits = ("pseudo-regret", "realized regret"), []
     if analysis.gives("laws"):
         with suppress(TooLarge):
-            limits = [FloatLaw.of(law).mean_limits(log.runs, level / 2) for law in laws.values()]
+            laws = map(FloatLaw.of, (analysis.pseudo_regret, analysis.realized_regret))
+            limits = [law.mean_limits(log.runs, level / 2) for law in laws]
     if not limits:
         return Assessment(EXACT, NOT_MADE, f"{text} Its law would cost too much (--budget).")
     error = truth.reward_error.sum() / log.runs + 1e-9 * log.horizon * np.abs(truth.outcomes).max()
-    for name, average, (low, high) in zip(laws, truth.averages, limits):
+    for name, average, (low, high) in zip(names, truth.averages, limits):
         if not low - error <= average <= high + error:
             allowed = f"Chance allows {low:.4g} to {high:.4g} for the average {name}"
             return Assessment.failed(EXACT, f"{text} {allowed}, but it is {average:.6g}.")
@@ -67,10 +86,10 @@ def estimate(log: Log) -> tuple[float, Assessment]:
     played = np.flatnonzero(pulls)
     means = np.bincount(log.arms.ravel(), log.rewards.values.ravel())[played] / pulls[played]
     regret = float((means.max() - means) @ pulls[played] / log.runs)
-    shown = ", ".join(f"{log.labels[arm]}: {mean:.4g}" for arm, mean in zip(played[:8], means))
+    shown = first_of(f"{log.labels[arm]}: {mean:.4g}" for arm, mean in zip(played, means))
     text = (
         f"No means were given. The estimated regret is {regret:.4g} a run, from the sample means "
-        f"({shown}{', ...' * (len(played) > 8)}). It is an estimate, not the regret: the best of "
+        f"({shown}). It is an estimate, not the regret: the best of "
         "several sample means tends to be too high."
     )
     return regret, Assessment("averages", NOT_MADE, text)

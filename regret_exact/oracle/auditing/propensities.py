@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Mask
 from regret_exact.oracle.auditing.replay import Replay
 from regret_exact.oracle.logs.cells import FLOAT_ERROR
 from regret_exact.oracle.logs.log import Log, earliest
@@ -26,9 +26,8 @@ def check_propensities(log: Log, replay: Replay | None, level: float) -> Assessm
     if replay is None:
         return _without_policy(log, logged, tolerance, level)
     # Where the policy ranks scores, its bounds already allow for rounded rewards.
-    reference = replay.reference
-    is_smooth = not (replay.has_free_ties or reference.policy.traits.ignores_outcomes)
-    leeway = SENSITIVITY * reference.blur * is_smooth
+    is_smooth = not (replay.has_free_ties or replay.policy.traits.ignores_outcomes)
+    leeway = SENSITIVITY * replay.told.reference.blur * is_smooth
     error = np.maximum(replay.lower - logged, logged - replay.upper) - tolerance
     if (wrong := error > leeway).any():
         at = earliest(wrong)
@@ -47,7 +46,7 @@ def check_propensities(log: Log, replay: Replay | None, level: float) -> Assessm
     return Assessment(CHECK, PASSED, f"Equal to the policy's in {rows}, to the digits printed.")
 
 
-def _without_policy(log: Log, logged: Array, tolerance: Array, level: float) -> Assessment:
+def _without_policy(log: Log, logged: Floats, tolerance: Floats, level: float) -> Assessment:
     """Whatever the policy, 1 / propensity when an arm is chosen, and else 0, has a mean up to 1."""
     if (outside := (logged < 0) | (logged > 1 + FLOAT_ERROR)).any():
         at = earliest(outside)
@@ -78,16 +77,16 @@ def _without_policy(log: Log, logged: Array, tolerance: Array, level: float) -> 
 
 
 def _reasons(
-    log: Log, replay: Replay, logged: Array, tolerance: Array, wrong: Array
+    log: Log, replay: Replay, logged: Floats, tolerance: Floats, wrong: Mask
 ) -> list[Reason]:
-    def holds(candidate: Array | float) -> Array:
+    def holds(candidate: Floats | float) -> Mask:
         return np.asarray(np.abs(logged - candidate) <= tolerance)[wrong]
 
-    policy, count = replay.reference.policy, len(log.labels)
+    policy, count = replay.policy, len(log.labels)
     if "epsilon" in policy.own_parameters():
         # A diagnosis can do with the first rounds.
         rounds = min(log.horizon, 1000)
-        epsilon = policy.along("epsilon", np.arange(rounds), replay.reference.setting)
+        epsilon = policy.along("epsilon", np.arange(rounds), replay.told.reference.setting)
         epsilon = np.pad(epsilon, (0, log.horizon - rounds), constant_values=np.nan)
         branches = [epsilon, epsilon / count, *((1 - epsilon) / (n + 1) for n in range(count))]
         explained = np.any([holds(branch) for branch in branches[:12]], axis=0)

@@ -5,65 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from regret_exact.exact.errors import InputError
-from regret_exact.model.lattice import Array
-from regret_exact.oracle.auditing.replay import Replay, along
-from regret_exact.oracle.evidence.actions import choice_loss, is_consistent
+from regret_exact.oracle.auditing.replay import WEIGHED_ROWS, Replay, Retelling
 from regret_exact.oracle.fitting.fit import fits_text
 from regret_exact.oracle.fitting.neighbourhood import MARGIN
 from regret_exact.oracle.fitting.search import built_in_fits, variants
 from regret_exact.oracle.logs.log import Log
-from regret_exact.oracle.reference.runs import Decisions, Reference
 from regret_exact.oracle.reports.assessments import Reason, Suspect
-from regret_exact.policies.policy import Policy
-from regret_exact.policies.setting import Setting
 
-WEIGHED_ROWS = 20_000
 GLANCED_ROWS = 2_000
 FEW_ROWS = 300
 MANY_CELLS = 2_000_000
 SAMPLE = np.s_[:2000, :500]
-
-
-@dataclass(frozen=True)
-class Retelling:
-    """Arms and rewards [run, round], as a policy might have seen them."""
-
-    arms: Array
-    rewards: Array
-    setting: Setting
-    tolerance: object
-    blur: float
-
-    def loss(self, policy: Policy) -> float:
-        """Of as many rows as a search can afford."""
-        return sum(choice_loss(piece) for _, piece in self.sample(WEIGHED_ROWS)._along(policy))
-
-    def follows(self, policy: Policy) -> bool:
-        return is_consistent((piece for _, piece in self._along(policy)), self.setting.arms)
-
-    def sample(self, rows: int) -> Retelling:
-        runs, rounds = self.arms.shape
-        rounds = min(rounds, max(rows // runs, rows // 40))
-        part = np.s_[: rows // rounds, :rounds]
-        return replace(self, arms=self.arms[part], rewards=self.rewards[part])
-
-    def reshaped(self, *shape: int) -> Retelling:
-        return replace(self, arms=self.arms.reshape(shape), rewards=self.rewards.reshape(shape))
-
-    def _along(self, policy: Policy) -> Iterator[tuple[Array, Decisions]]:
-        horizon = self.setting.horizon or 0
-        if self.arms.shape[1] > horizon:
-            policy.within(replace(self.setting, horizon=None))  # A plan ends at its horizon.
-            horizon = self.arms.shape[1]
-        reference = Reference(
-            policy, replace(self.setting, horizon=horizon), self.tolerance, self.blur
-        )
-        return along(reference, self.arms, self.rewards)
 
 
 MISREADINGS: list[tuple[Callable[[Retelling], Retelling], Reason]] = [
@@ -82,12 +39,11 @@ MISREADINGS: list[tuple[Callable[[Retelling], Retelling], Reason]] = [
 ]
 
 
-def identified(log: Log, rewards: Array, any_policy: Reference, tolerance: object) -> str:
+def identified(log: Log, logged: Retelling) -> str:
     """A sentence on the built-in policies that the actions fit."""
     # A log that hardly leaves one arm fits most policies.
     if log.arms.size - log.pulls.max() < FEW_ROWS or log.arms.size * len(log.labels) > MANY_CELLS:
         return ""
-    logged = Retelling(log.arms, rewards, any_policy.setting, tolerance, any_policy.blur)
     if not (fits := built_in_fits(logged.sample(GLANCED_ROWS), logged, most=3)[0]):
         return " No built-in one was found to fit."
     ranges = f" ({fits[0].range_text})" * bool(fits[0].ranges)
@@ -97,21 +53,17 @@ def identified(log: Log, rewards: Array, any_policy: Reference, tolerance: objec
 
 def explain(log: Log, replay: Replay, level: float) -> Iterator[Reason]:
     """The likeliest mistake that fits, if any does."""
-    stated, policy = replay.reference, replay.reference.policy
-    logged = Retelling(log.arms, replay.rewards, stated.setting, stated.tolerance, stated.blur)
-    sample = logged.sample(WEIGHED_ROWS)
+    logged, policy = replay.told, replay.policy
 
     def mistakes() -> Iterator[tuple[float, Reason]]:
         """Those that fit, each with its loss."""
         for misread, reason in MISREADINGS:
             with suppress(InputError):  # The reading may need more rounds than the policy lists.
                 if misread(logged).follows(policy):
-                    yield misread(sample).loss(policy) - MARGIN, reason
+                    yield misread(logged.sample(WEIGHED_ROWS)).loss(policy) - MARGIN, reason
         if fits := variants(policy, logged.sample(GLANCED_ROWS), logged):
-            yield (
-                sample.loss(fits[0].policy),
-                (Suspect.CONVENTION, f"The actions fit {fits_text(fits)}."),
-            )
+            why = f"The actions fit {fits_text(fits)}."
+            yield logged.loss(fits[0].policy), (Suspect.CONVENTION, why)
 
     if replay.upper.all() and replay.test.departure(level) is None:
         yield Suspect.REUSE, "The runs copy each other, as when they share the policy's seed."
@@ -119,7 +71,7 @@ def explain(log: Log, replay: Replay, level: float) -> Iterator[Reason]:
     # Fitting is not enough: a mistake that changes nothing for this policy may fit too.
     loss, reason = min(mistakes(), default=(math.inf, None))
     unplayed = np.flatnonzero(log.pulls == 0).tolist()
-    if reason and loss < sample.loss(policy) - 2 * MARGIN:
+    if reason and loss < logged.loss(policy) - 2 * MARGIN:
         yield reason
     elif unplayed in ([0], [len(log.labels) - 1]):
         why = "Are the arms numbered from 1 in one place and from 0 in another?"

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.oracle.auditing.truth import Truth
 from regret_exact.oracle.evidence.noise import COIN
 from regret_exact.oracle.logs.log import Log
@@ -49,7 +49,7 @@ def check_repeats(log: Log, truth: Truth | None, level: float) -> Assessment:
     return Assessment.failed(CHECK, f"{text}. The run from {example}.", (Suspect.REUSE, why))
 
 
-def _shares(arms: Array, steps: Array) -> Array:
+def _shares(arms: Integers, steps: Integers) -> Floats:
     """For each row, the share of its arm's pulls that gave the same reward."""
     _, kind, counts = np.unique(steps, return_inverse=True, return_counts=True)
     return np.asarray(counts[kind] / np.bincount(arms.ravel())[arms])

@@ -1,42 +1,34 @@
-"""The stated policy, run along the logged histories."""
+"""Policies, run along the logged histories."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
 from regret_exact.exact.budget import Progress
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.auditing.truth import Truth
-from regret_exact.oracle.evidence.actions import ActionTest
+from regret_exact.oracle.evidence.actions import ActionTest, choice_loss, is_consistent, of_choice
 from regret_exact.oracle.logs.log import Log
 from regret_exact.oracle.reference.runs import Decisions, Reference
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
 
+WEIGHED_ROWS = 20_000
+
 
 @dataclass(frozen=True)
-class Replay:
-    """Arrays are [run, round], and are about the arm that was chosen."""
+class Retelling:
+    """Arms and rewards [run, round] as a policy might have seen them: evidence for a search."""
 
+    arms: Integers
+    rewards: Floats
     reference: Reference
-    rewards: Array
-    chances: Array
-    lower: Array
-    upper: Array
-    random: Array
-    """Where the policy leaves the choice to chance."""
-    tied: Array
-    """Where it does so among several likeliest arms."""
-    echo: Array
-    """The probability of the arm that the run before chose in the same round."""
-    first: Array
-    """The probability of the first arm."""
-    test: ActionTest
+    """The stated policy's. It allows for what printing may have taken from the rewards."""
 
     @classmethod
     def of(
@@ -45,37 +37,87 @@ class Replay:
         truth: Truth | None,
         policy: Policy,
         labels: tuple[str, ...],
-        tolerance: object,
-        progress: Progress | None,
-    ) -> Replay:
+        tolerance: float | None,
+    ) -> Retelling:
         rewards = truth.rewards if truth else log.rewards.values
-        reference = reference_for(log, truth, policy, labels, tolerance)
+        is_as_stated = truth is not None and (truth.outcome >= 0).all()
+        outcomes = truth.bandit.outcomes if truth and is_as_stated else _range_of(rewards)
+        blur = float((truth.reward_error if truth else log.reward_rounding).max())
+        blur *= blur > 1e-12 * max(map(abs, outcomes))
+        setting = Setting(labels, log.horizon, outcomes)
+        return cls(log.arms, rewards, Reference(policy, setting, tolerance, blur))
+
+    def __getitem__(self, part: tuple[slice | Mask, slice]) -> Retelling:
+        return replace(self, arms=self.arms[part], rewards=self.rewards[part])
+
+    def sample(self, rows: int) -> Retelling:
+        runs, rounds = self.arms.shape
+        rounds = min(rounds, max(rows // runs, rows // 40))
+        return self[: rows // rounds, :rounds]
+
+    def reshaped(self, *shape: int) -> Retelling:
+        return replace(self, arms=self.arms.reshape(shape), rewards=self.rewards.reshape(shape))
+
+    def along(self, policy: Policy) -> Iterator[tuple[Integers, Decisions]]:
+        (runs, rounds), setting = self.arms.shape, self.reference.setting
+        if is_longer := rounds > (setting.horizon or 0):
+            policy.within(replace(setting, horizon=None))  # A plan ends at its horizon.
+        reference = self.reference.instead(policy, rounds if is_longer else None)
+        return reference.along(self.arms.ravel(), self.rewards.ravel(), np.full(runs, rounds))
+
+    def loss(self, policy: Policy) -> float:
+        """Of as many rows as a search can afford."""
+        return sum(choice_loss(piece) for _, piece in self.sample(WEIGHED_ROWS).along(policy))
+
+    def follows(self, policy: Policy) -> bool:
+        return is_consistent((x for _, x in self.along(policy)), self.reference.setting.arms)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What the stated policy does. Arrays are [run, round], and about the arm that was chosen."""
+
+    told: Retelling
+    test: ActionTest
+    chances: Floats
+    lower: Floats
+    upper: Floats
+    echo: Floats
+    """The probability of the arm that the run before chose in the same round."""
+    first: Floats
+    """The probability of the first arm."""
+    random: Mask
+    """Where the policy leaves the choice to chance."""
+    tied: Mask
+    """Where it does so among several likeliest arms."""
+
+    @classmethod
+    def of(cls, log: Log, told: Retelling, progress: Progress | None) -> Replay:
         test, before = ActionTest(log.labels), np.roll(log.arms, 1, axis=0).ravel()
         columns, marks = np.empty((5, log.arms.size)), np.empty((2, log.arms.size), bool)
 
-        def record(rows: Array, decisions: Decisions) -> int:
+        def record(rows: Integers, decisions: Decisions) -> int:
             test.add(decisions)
-            each, chosen = np.arange(len(rows)), decisions.chosen
-            columns[0, rows] = decisions.chance_of_choice
-            columns[1, rows] = decisions.lower[chosen, each]
-            columns[2, rows] = decisions.upper[chosen, each]
-            columns[3, rows] = decisions.probabilities[before[rows], each]
-            columns[4, rows] = decisions.probabilities[0]
+            chances = decisions.probabilities
+            chosen = (of_choice(x, decisions) for x in (chances, decisions.lower, decisions.upper))
+            columns[:, rows] = *chosen, chances[before[rows], np.arange(len(rows))], chances[0]
             marks[:, rows] = decisions.random, decisions.tied.any(axis=0)
             return len(rows)
 
         # One piece is recorded while the policy works out the next.
         with ThreadPoolExecutor(1) as helper:
             done, recording = 0, helper.submit(int)
-            for piece in along(reference, log.arms, rewards):
+            for piece in told.along(told.reference.policy):
                 done += recording.result()
                 recording = helper.submit(record, *piece)
                 if progress is not None:
                     progress(done / log.arms.size)
             recording.result()
-        chances, lower, upper, echo, first = columns.reshape(5, *log.arms.shape)
-        random, tied = marks.reshape(2, *log.arms.shape)
-        return cls(reference, rewards, chances, lower, upper, random, tied, echo, first, test)
+        return cls(told, test, *(x.reshape(log.arms.shape) for x in (*columns, *marks)))
+
+    @property
+    def policy(self) -> Policy:
+        return self.told.reference.policy
 
     @property
     def has_free_ties(self) -> bool:
@@ -83,25 +125,8 @@ class Replay:
         return bool((self.lower < self.upper).any())
 
 
-def reference_for(
-    log: Log, truth: Truth | None, policy: Policy, labels: tuple[str, ...], tolerance: object
-) -> Reference:
-    """It allows for what printing may have taken from the rewards."""
-    outcomes = _outcomes(truth.rewards if truth else log.rewards.values, truth)
-    blur = float((truth.reward_error if truth else log.reward_rounding).max())
-    blur *= blur > 1e-12 * max(map(abs, outcomes))
-    return Reference(policy, Setting(labels, log.horizon, outcomes), tolerance, blur)
-
-
-def along(reference: Reference, arms: Array, rewards: Array) -> Iterator[tuple[Array, Decisions]]:
-    """For arrays [run, round]."""
-    return reference.along(arms.ravel(), rewards.ravel(), np.full(len(arms), arms.shape[1]))
-
-
-def _outcomes(rewards: Array, truth: Truth | None) -> tuple[Fraction, ...]:
-    """The stated outcomes if the log keeps to them, and else values that show its range."""
-    if truth is not None and (truth.outcome >= 0).all():
-        return truth.bandit.outcomes
+def _range_of(rewards: Floats) -> tuple[Fraction, ...]:
+    """A few outcomes that show how far the rewards reach."""
     inside = rewards[(rewards != 0) & (rewards != 1)]
     extremes = {float(inside.min()), float(inside.max())} if inside.size else set()
     ends = {0, 1} if all(0 < x < 1 for x in extremes) else {0, float(rewards.max())}

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.oracle.auditing.truth import Truth
 from regret_exact.oracle.evidence.noise import COIN, Noise
-from regret_exact.oracle.logs.layout import listed
 from regret_exact.oracle.logs.log import earliest
 from regret_exact.oracle.reports.assessments import Assessment, Reason, Suspect
-from regret_exact.oracle.reports.wording import counted
+from regret_exact.oracle.reports.wording import counted, first_of, listed
 from regret_exact.problems.report import INCONCLUSIVE, PASSED
 
 CHECK = "rewards"
@@ -29,28 +29,28 @@ STANDARD_ERRORS = 4.5
 class Split:
     """The rows in groups. A row's group is settled before its reward is drawn."""
 
-    groups: Array
+    groups: NDArray[np.integer]
     size: int
     """How many groups there can be."""
     describe: Callable[[int], str]
 
-    def sums(self, terms: Array | float | None = None) -> Array:
-        """Of each group's terms; with none, its rows. One number stands for as many terms."""
-        if isinstance(terms, np.ndarray):
-            return np.bincount(self.groups.ravel(), terms.ravel(), self.size)
-        return self._rows if terms is None else np.asarray(self._rows * terms)
-
     @cached_property
-    def _rows(self) -> Array:
+    def rows(self) -> Integers:
         return np.bincount(self.groups.ravel(), minlength=self.size)
 
-    def centred(self, terms: Array) -> Array:
+    def sums(self, terms: Floats | float) -> Floats:
+        """Of each group's terms. One number stands for as many terms."""
+        if isinstance(terms, np.ndarray):
+            return np.asarray(np.bincount(self.groups.ravel(), terms.ravel(), self.size), float)
+        return self.rows * float(terms)
+
+    def centred(self, terms: Floats) -> Floats:
         """Each term less the mean of its group."""
-        return np.asarray(terms - (self.sums(terms) / np.maximum(self.sums(), 1))[self.groups])
+        return np.asarray(terms - (self.sums(terms) / np.maximum(self.rows, 1))[self.groups])
 
 
 def check_rewards(
-    truth: Truth, level: float, propensities: Array | None, on_policy: bool
+    truth: Truth, level: float, propensities: Floats | None, on_policy: bool
 ) -> Assessment:
     """`propensities` are the stated policy's, and `on_policy` says that the actions followed it."""
     log, noise = truth.log, truth.noise
@@ -76,7 +76,7 @@ def check_rewards(
         for mean, n, squares in zip(truth.means, pulls, splits["arm"].sums(truth.squares))
     ]
     shown = [f"{x:.2g} for arm {label}" for x, label in zip(margins, log.labels) if x < math.inf]
-    text = f"A shift in the mean would show at {', '.join(shown[:6])}{', ...' * (len(shown) > 6)}."
+    text = f"A shift in the mean would show at {first_of(shown, 6)}.".replace("....", "...")
     if blind := len(pulls) - len(shown):
         text = f"{text * bool(shown)} No shift would show for {counted(blind, 'arm')}."
     if not noise.is_small(min(margins)):
@@ -84,7 +84,7 @@ def check_rewards(
     return Assessment(CHECK, PASSED, text)
 
 
-def _splits(truth: Truth, propensities: Array | None) -> dict[str, Split]:
+def _splits(truth: Truth, propensities: Floats | None) -> dict[str, Split]:
     log, labels = truth.log, truth.log.labels
     arms, count = log.arms, len(labels)
     edges = {2**k for k in range(log.horizon.bit_length())}
@@ -97,7 +97,7 @@ def _splits(truth: Truth, propensities: Array | None) -> dict[str, Split]:
         rounds = f"at t = {first}" if stop == first + 1 else f"from t = {first} to {stop - 1}"
         return f"of arm {labels[group % count]} {rounds}"
 
-    def following(earlier: Array, where: str) -> Split:
+    def following(earlier: NDArray[np.integer], where: str) -> Split:
         kinds = ["with no reward", "after a low reward", "after a high reward"]
         return Split(earlier, len(kinds), lambda group: f"{kinds[group]} {where}")
 
@@ -134,9 +134,9 @@ def _impossible(truth: Truth) -> str | None:
 
 
 def _stray_mean(
-    truth: Truth, noise: Noise, split: Split, stated: Array, level: float
+    truth: Truth, noise: Noise, split: Split, stated: Floats, level: float
 ) -> str | None:
-    terms, total, expected = split.sums(), split.sums(truth.rewards), split.sums(stated)
+    terms, total, expected = split.rows, split.sums(truth.rewards), split.sums(stated)
     error = split.sums(truth.reward_error)
     closest = np.clip(expected, total - error, total + error)
     surprise = noise.surprise(closest, expected, terms, split.sums(truth.squares))
@@ -184,21 +184,17 @@ def _stray_frequency(truth: Truth, level: float) -> str | None:
 
 
 def _reasons(truth: Truth, splits: dict[str, Split], on_policy: bool) -> Iterator[Reason]:
-    log, rewards, count = truth.log, truth.rewards, len(truth.means)
-    pulls = log.pulls
-    totals = np.bincount(log.arms.ravel(), rewards.ravel(), count)
-    seen = np.where(pulls, totals / np.maximum(pulls, 1), truth.means)
+    log, rewards, pulls = truth.log, truth.rewards, truth.log.pulls
+    seen = np.where(pulls, splits["arm"].sums(rewards) / np.maximum(pulls, 1), truth.means)
     residuals = rewards - seen[log.arms]
     spread = max(float(residuals.std()), 1e-9 * float(np.abs(seen).max()), 1e-100)
     error = STANDARD_ERRORS * spread / np.sqrt(np.maximum(pulls, 1e-9))
-    averages = f"The arms average {', '.join(f'{x:.3g}' for x in seen[:8])}{', ...' * (count > 8)}"
+    averages = f"The arms average {first_of(f'{x:.3g}' for x in seen)}"
 
-    def effect(name: str, terms: Array) -> float:
+    def effect(name: str, terms: Floats) -> float:
         """In standard errors, how far the groups differ beyond what their arms explain."""
-        split = splits[name]
-        return float(
-            (np.abs(split.sums(terms)) / np.maximum(split.sums(), 1) ** 0.5).max() / spread
-        )
+        sums, rows = splits[name].sums(terms), np.maximum(splits[name].rows, 1)
+        return float((np.abs(sums) / rows**0.5).max() / spread)
 
     if truth.impossible.any():
         values = np.unique(rewards)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Mask
 from regret_exact.oracle.auditing.truth import Truth
 from regret_exact.oracle.logs.cells import FLOAT_ERROR
 from regret_exact.oracle.logs.log import earliest
@@ -47,24 +48,24 @@ class _Column:
     role: str
 
     @cached_property
-    def logged(self) -> Array:
+    def logged(self) -> Floats:
         return self.truth.log.optional[self.role].values
 
     @cached_property
-    def filled(self) -> Array:
+    def filled(self) -> Mask:
         return ~np.isnan(self.logged)
 
     @cached_property
-    def t(self) -> Array:
+    def t(self) -> Floats:
         return np.arange(1.0, self.truth.log.horizon + 1)
 
     @cached_property
-    def size(self) -> Array:
+    def size(self) -> Floats:
         """How large the sums behind each round's total can be."""
         return np.asarray(self.t * np.abs([*self.truth.means, *self.truth.outcomes]).max())
 
     @cached_property
-    def tolerance(self) -> Array:
+    def tolerance(self) -> Floats:
         """NaN in the empty cells, so that no comparison there holds."""
         truth = self.truth
         tolerance = truth.log.optional[self.role].rounding + 0 * self.logged
@@ -73,10 +74,10 @@ class _Column:
             tolerance += np.cumsum(truth.reward_error, axis=1)
         return np.asarray(tolerance)
 
-    def differs(self, candidate: Array, leeway: Array | float = 0) -> Array:
+    def differs(self, candidate: Floats, leeway: Floats | float = 0) -> Mask:
         return np.asarray(np.abs(self.logged - candidate) > self.tolerance + leeway)
 
-    def drifts_from(self, due: Array) -> bool:
+    def drifts_from(self, due: Floats) -> bool:
         """Whether it parts from `due` only by one rounding to single precision after another."""
         steps = np.abs(np.diff(self.logged - due, axis=1))
         printing = self.truth.log.optional[self.role].rounding[:, :-1]
@@ -94,17 +95,13 @@ class _Column:
             why = "is regret against the best arm's own draws: the same mean, but a third law"
             yield Suspect.BENCHMARK, f"The {self.role} column {why}."
 
-    def _candidates(self) -> Iterator[tuple[Suspect, str, Array, Array | float]]:
+    def _candidates(self) -> Iterator[tuple[Suspect, str, Floats, Floats | float]]:
         truth, t, other = self.truth, self.t, ROLES[1 - ROLES.index(self.role)]
         due, arms = getattr(truth, self.role), truth.log.arms
         steps = np.diff(due, axis=1, prepend=0)
         earned = t * truth.means.max() - due
-        yield (
-            Suspect.OTHER_REGRET,
-            f"holds {MEANINGS[other.removesuffix('_regret')]}",
-            getattr(truth, other),
-            0,
-        )
+        meaning = f"holds {MEANINGS[other.removesuffix('_regret')]}"
+        yield Suspect.OTHER_REGRET, meaning, getattr(truth, other), 0
         yield Suspect.CLIPPING, "is clipped at 0", due.clip(0), 0
         yield Suspect.CLIPPING, "is the absolute value", np.abs(due), 0
         yield Suspect.CLIPPING, "clips each round's term at 0", steps.clip(0).cumsum(axis=1), 0
@@ -132,9 +129,7 @@ class _Column:
         meaning = f"uses {rate:.4g} a round as its benchmark, not {truth.means.max():.12g}"
         yield Suspect.BENCHMARK, meaning, rate * t - earned, leeway
         if len(truth.means) <= 10:
-            pulls = [
-                np.cumsum(arms == arm, axis=1, dtype=np.int32) for arm in range(len(truth.means))
-            ]
+            pulls = [np.cumsum(arms == arm, 1, np.int32) for arm in range(len(truth.means))]
             gaps = self._fit(pulls)
             reordered = np.allclose(np.sort(gaps), np.sort(truth.gaps), atol=truth.gaps.max() / 50)
             shown = ", ".join(f"{round(gap, 6) + 0:.3g}" for gap in gaps)
@@ -145,7 +140,9 @@ class _Column:
         lost = np.cumsum(truth.gaps[arms] * (truth.rewards < truth.means.max()), axis=1)
         yield Suspect.CODING, "adds a gap only when the reward falls short", lost, 0
 
-    def _hindsight(self, pulls: list[Array], earned: Array) -> tuple[Suspect, str, Array, float]:
+    def _hindsight(
+        self, pulls: list[NDArray[np.number]], earned: Floats
+    ) -> tuple[Suspect, str, Floats, float]:
         truth = self.truth
         best = np.full(earned.shape, -np.inf)
         for arm, count in enumerate(pulls):
@@ -154,7 +151,7 @@ class _Column:
         meaning = "uses the best sample mean as its benchmark, which gives an estimated regret"
         return Suspect.BENCHMARK, meaning, self.t * best - earned, 0
 
-    def _fit(self, terms: list[Array], known: Array | float = 0) -> Array:
+    def _fit(self, terms: list[NDArray[np.number]], known: Floats | float = 0) -> Floats:
         """The least-squares weights of the terms in what the column adds to `known`."""
         rows = np.flatnonzero(self.filled)
         rows = rows[:: len(rows) // 100_000 * 2 + 1]

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.model.bandit import Bandit
-from regret_exact.model.lattice import Array
 from regret_exact.oracle.evidence.noise import Noise
 from regret_exact.oracle.logs.cells import FLOAT_ERROR
 from regret_exact.oracle.logs.log import Log
@@ -22,20 +22,20 @@ class Truth:
     """For a bandit that has only means."""
 
     @cached_property
-    def means(self) -> Array:
+    def means(self) -> Floats:
         return np.array(self.bandit.means, float)
 
     @cached_property
-    def gaps(self) -> Array:
+    def gaps(self) -> Floats:
         return np.array(self.bandit.gaps, float)
 
     @cached_property
-    def outcomes(self) -> Array:
+    def outcomes(self) -> Floats:
         """Empty when only the means are known."""
         return np.array(self.bandit.outcomes if self.bandit.rewards else (), float)
 
     @cached_property
-    def chances(self) -> Array:
+    def chances(self) -> Floats:
         """[arm, outcome], with a last column of zeros for any other reward."""
         table = np.zeros((len(self.means), len(self.outcomes) + 1))
         for arm, rewards in enumerate(self.bandit.rewards or ()):
@@ -49,12 +49,12 @@ class Truth:
             return self.stated_noise
         return Noise(float(np.ptp(self.outcomes)) or 1.0, float(self.outcomes[0]))
 
-    def nearest(self, rewards: Array) -> Array:
+    def nearest(self, rewards: Floats) -> Integers:
         """The index of the closest outcome."""
         return np.searchsorted((self.outcomes[:-1] + self.outcomes[1:]) / 2, rewards)
 
     @cached_property
-    def outcome(self) -> Array:
+    def outcome(self) -> Integers:
         """The outcome that each logged reward is a rounding of, or -1."""
         logged = self.log.rewards.values
         if not self.outcomes.size:
@@ -64,13 +64,13 @@ class Truth:
         return np.where(np.abs(self.outcomes[nearest] - logged) <= tolerance, nearest, -1)
 
     @cached_property
-    def rewards(self) -> Array:
+    def rewards(self) -> Floats:
         """The rewards, with the digits that printing lost restored where they can be."""
         logged = self.log.rewards.values
         return np.where(self.outcome < 0, logged, np.append(self.outcomes, 0)[self.outcome])
 
     @cached_property
-    def reward_error(self) -> Array:
+    def reward_error(self) -> Floats:
         """How far each of `rewards` may be from the reward that was drawn."""
         rounding = self.log.reward_rounding
         logged, outcomes = self.log.rewards.values, self.outcomes
@@ -80,15 +80,15 @@ class Truth:
         return np.where(self.outcome < 0, rounding, 2 * rounding * confusable)
 
     @cached_property
-    def squares(self) -> Array | float:
+    def squares(self) -> Floats | float:
         """Bounds on each reward's squared distance from its mean, where the noise needs them."""
         if self.noise is None or self.noise.low is not None:
             return 0.0
-        distances: Array = np.abs(self.rewards - self.means[self.log.arms]) + self.reward_error
+        distances = np.abs(self.rewards - self.means[self.log.arms]) + self.reward_error
         return distances * distances
 
     @cached_property
-    def impossible(self) -> Array:
+    def impossible(self) -> Mask:
         """The rewards that no arm gives."""
         noise = self.stated_noise
         if noise is None or noise.low is None:
@@ -102,10 +102,10 @@ class Truth:
         return float(self.pseudo_regret[:, -1].mean()), float(self.realized_regret[:, -1].mean())
 
     @cached_property
-    def pseudo_regret(self) -> Array:
+    def pseudo_regret(self) -> Floats:
         """Running totals, [run, round]."""
         return np.cumsum(self.gaps[self.log.arms], axis=1)
 
     @cached_property
-    def realized_regret(self) -> Array:
+    def realized_regret(self) -> Floats:
         return np.cumsum(self.means.max() - self.rewards, axis=1)

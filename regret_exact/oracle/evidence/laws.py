@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -17,13 +16,15 @@ from regret_exact.exact.budget import Budget
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge, quoted
+from regret_exact.exact.numbers import Floats
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import MAX_HORIZON, Bandit
-from regret_exact.model.lattice import Array
 from regret_exact.policies.policy import Policy
 
 QUICK, HOPELESS = 5000, 10**15
 """Final states. Finding out by trying would use up the whole budget."""
+SMALL_BUDGET = Budget(2, 0.3)
+"""For an exact value that nobody asked for."""
 MARGIN = 1e-9
 """Covers the relative error of the float arithmetic here; 1e-300 covers underflow."""
 
@@ -61,9 +62,9 @@ def final_states(bandit: Bandit, horizon: int) -> int:
 
 @dataclass(frozen=True)
 class FloatLaw:
-    values: Array
+    values: Floats
     """Distinct and increasing."""
-    chances: Array
+    chances: Floats
     """Upper bounds, which keep every test valid."""
 
     @classmethod
@@ -71,18 +72,18 @@ class FloatLaw:
         return cls.merged(np.array(law.values, float), np.array(_upper(law)))
 
     @classmethod
-    def merged(cls, values: Array, chances: Array) -> FloatLaw:
+    def merged(cls, values: Floats, chances: Floats) -> FloatLaw:
         distinct, index = np.unique(values, return_inverse=True)
         return cls(distinct, np.bincount(index, chances) * (1 + MARGIN) + 1e-300)
 
-    def map(self, function: Callable[[Array], Array]) -> FloatLaw:
+    def map(self, function: Callable[[Floats], Floats]) -> FloatLaw:
         return self.merged(function(self.values), self.chances)
 
     @property
     def mean(self) -> float:
         return float(self.values @ self.chances / self.chances.sum())
 
-    def loss(self, sample: Array, tolerance: Array) -> float:
+    def loss(self, sample: Floats, tolerance: Floats) -> float:
         """Minus the logarithm of a rounded sample's likelihood, with a floor for each value."""
         below = np.append(0, self.chances.cumsum())
         low, high = (
@@ -140,5 +141,5 @@ def against_best_draws(analysis: Analysis) -> FloatLaw:
     return FloatLaw.merged(values, np.array(list(law.values())))
 
 
-def _upper(law: Distribution) -> list[Any]:
+def _upper(law: Distribution) -> list[float]:
     return [float(Enclosure.of(chance).upper) for chance in law.pmf.values()]

@@ -10,16 +10,17 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import positive, rational, sequence
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.model.bandit import Bandit
-from regret_exact.model.lattice import Array
 from regret_exact.oracle.reports.assessments import ENOUGH
 
-Sums = Array | float
+Sums: TypeAlias = Floats | Integers | float
 SLOPES = np.outer([1, -1], 2.0 ** np.arange(-11, 7)).ravel()
 
 
@@ -47,7 +48,7 @@ class Noise:
             raise InputError("The reward range must be LOW,HIGH, with every mean between the two.")
         return cls(_sized(ends[1] - ends[0]), float(ends[0]))
 
-    def surprise(self, total: Sums, expected: Sums, terms: Sums, squares: Sums = 0) -> Array:
+    def surprise(self, total: Sums, expected: Sums, terms: Sums, squares: Sums = 0) -> Floats:
         """For sums of so many terms, whose conditional means add to `expected`.
 
         With only an sd, their squared distances from those means must add to at most `squares`.
@@ -62,8 +63,7 @@ class Noise:
         else:
             hits, due = ((x - terms * self.low) / self.width for x in (total, expected))
             logs = SLOPES * hits - coin_cumulant(SLOPES, due, terms)
-        surprise: Array = np.logaddexp.reduce(logs, axis=-1) - math.log(len(SLOPES))
-        return surprise
+        return np.asarray(np.logaddexp.reduce(logs, axis=-1) - math.log(len(SLOPES)))
 
     def margin(self, mean: float, terms: int, threshold: float, squares: float = 0) -> float:
         """How far the average of so many terms can be from this mean before it is detected."""
@@ -85,7 +85,7 @@ class Noise:
 COIN = Noise()
 
 
-def coin_cumulant(slopes: Array, expected: Array, terms: Array) -> Array:
+def coin_cumulant(slopes: Floats, expected: Floats, terms: Floats) -> Floats:
     """Bounds the summed cumulants of so many terms in [0, 1], whose means add to `expected`.
 
     A Bernoulli term is the worst case, and by concavity so are equal means.

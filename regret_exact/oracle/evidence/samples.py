@@ -6,32 +6,23 @@ import math
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
-from regret_exact.oracle.evidence.laws import (
-    FloatLaw,
-    binomial_tail,
-)
-from regret_exact.oracle.logs.cells import NumberColumn
-from regret_exact.oracle.reports.assessments import (
-    ENOUGH,
-    NOT_MADE,
-    Assessment,
-)
+from regret_exact.exact.numbers import Floats, Integers
+from regret_exact.oracle.evidence.laws import FloatLaw, binomial_tail
+from regret_exact.oracle.reports.assessments import ENOUGH, NOT_MADE, Assessment
 from regret_exact.problems.report import INCONCLUSIVE, PASSED
 
 
 def examine_sample(
-    sample: NumberColumn, slack: float, law: FloatLaw, level: float, moved: float = 0
+    sample: Floats, tolerance: Floats, law: FloatLaw, level: float, moved: float
 ) -> list[Assessment]:
     # Each value stands for any of the law's values from `first` to `last`.
-    tolerance, size = sample.rounding + slack, len(sample.values)
-    first = np.searchsorted(law.values, sample.values - tolerance, "left")
-    last = np.searchsorted(law.values, sample.values + tolerance, "right") - 1
+    first = np.searchsorted(law.values, sample - tolerance, "left")
+    last = np.searchsorted(law.values, sample + tolerance, "right") - 1
     if (impossible := np.flatnonzero(first > last)).size:
         run = impossible[0]
         nearest = " and ".join(f"{x:.12g}" for x in law.values[max(last[run], 0) : first[run] + 1])
         text = (
-            f"{len(impossible):,} of {size:,} cannot occur, first {sample.values[run]:.12g}, "
+            f"{len(impossible):,} of {len(sample):,} cannot occur, first {sample[run]:.12g}, "
             f"at index {run}; the nearest that can: {nearest}."
         )
         return [
@@ -43,22 +34,19 @@ def examine_sample(
 
 
 def _frequencies(
-    first: Array, last: Array, law: FloatLaw, level: float, moved: float
+    first: Integers, last: Integers, law: FloatLaw, level: float, moved: float
 ) -> Assessment:
     """Exact tests of each value, each tail and the mean. A share of the runs may have `moved`."""
     size, count, chances = len(first), len(law.values), law.chances
 
-    def tally(indices: Array) -> Array:
+    def tally(indices: Integers) -> Integers:
         return np.bincount(indices, minlength=count)
 
-    def from_top(items: Array) -> Array:
-        return np.cumsum(items[::-1])[::-1]
-
-    at_most, at_least = np.cumsum(tally(last)), from_top(tally(first))
+    at_most, at_least = tally(last).cumsum(), tally(first)[::-1].cumsum()[::-1]
     # A run counts only if it is in the event whichever value it stands for.
     events = {
         "at most": (at_most, np.cumsum(chances)),
-        "at least": (at_least, from_top(chances)),
+        "at least": (at_least, chances[::-1].cumsum()[::-1]),
         "equal to": (tally(first[first == last]), chances),
         "other than": (
             np.append(0, at_most[:-1]) + np.append(at_least[1:], 0),

@@ -7,13 +7,13 @@ import math
 import numpy as np
 
 from regret_exact.exact.errors import InputError
+from regret_exact.exact.numbers import Integers
 from regret_exact.model.bandit import MAX_ARMS, arm_index, arm_labels
-from regret_exact.model.lattice import Array
 from regret_exact.oracle.logs.cells import as_number
-from regret_exact.oracle.logs.layout import listed
 from regret_exact.oracle.logs.table import LogTable
+from regret_exact.oracle.reports.wording import listed
 
-Arms = tuple[Array, tuple[str, ...]]
+Arms = tuple[Integers, tuple[str, ...]]
 """Each row's arm from 0, and what the log calls each arm."""
 
 

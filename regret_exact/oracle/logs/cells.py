@@ -12,9 +12,10 @@ from functools import cached_property
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regret_exact.exact.arrays import starts_of
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "-nan")
 LARGEST = 1e100
@@ -36,9 +37,9 @@ _DECIMAL = re.compile(r"(\d*)(?:[.,](\d*))?(?:e(-?\d{1,3}))?$")
 class Column:
     """Row i holds `entries[codes[i]]`, so that a cell that repeats is looked at once."""
 
-    entries: Array
+    entries: NDArray[np.generic]
     """Text, where "" is an empty cell; or, from an array in memory, numbers."""
-    codes: Array
+    codes: NDArray[np.integer]
 
     @classmethod
     def of_texts(cls, cells: Sequence[str]) -> Column:
@@ -64,7 +65,7 @@ class Column:
         codes = [part.codes + start for part, start in zip(parts, starts)]
         return cls(np.concatenate([part.entries for part in parts]), np.concatenate(codes))
 
-    def only(self, rows: Array) -> Column:
+    def only(self, rows: Mask) -> Column:
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return Column(self.entries[used], codes)
 
@@ -72,14 +73,14 @@ class Column:
         return str(self.entries[self.codes[row]])
 
     @cached_property
-    def empty(self) -> Array:
+    def empty(self) -> Mask:
         entries = self.entries
         return np.asarray(
             (entries == "" if entries.dtype == TEXT else np.isnan(entries))[self.codes]
         )
 
     @cached_property
-    def numbers(self) -> Array:
+    def numbers(self) -> Floats:
         """Floats, and NaN for a cell that holds no number."""
         try:
             values = self.entries.astype(float)
@@ -88,14 +89,14 @@ class Column:
         return np.asarray(values[self.codes])
 
     @cached_property
-    def categories(self) -> tuple[list[str], Array]:
+    def categories(self) -> tuple[list[str], Integers]:
         """The different cells, numbers rising and then texts, and each row's place among them."""
         texts = list(map(str, self.entries.tolist()))
         names = sorted(set(texts), key=_natural)
         places = dict(zip(names, count()))
         return names, np.array([places[text] for text in texts])[self.codes]
 
-    def equal_to(self, value: str) -> Array:
+    def equal_to(self, value: str) -> Mask:
         """Which cells hold this text in any letter case, or this number in any spelling."""
         names, codes = self.categories
         number = as_number(value)
@@ -122,12 +123,12 @@ def as_number(text: str) -> float:
 class NumberColumn:
     """A column of numbers, with NaN for an empty cell, and the most digits that any cell shows."""
 
-    values: Array
+    values: Floats
     places: int
     digits: int
 
     @classmethod
-    def of(cls, column: Column, values: Array) -> NumberColumn:
+    def of(cls, column: Column, values: Floats) -> NumberColumn:
         places, digits = 0, MIN_DIGITS
         # Looking at fewer cells can only widen the tolerance.
         for cell in column.entries[:: len(column.entries) // SAMPLE + 1].tolist():
@@ -141,9 +142,9 @@ class NumberColumn:
         return cls(values, min(places, 300), min(digits, 17))
 
     @cached_property
-    def rounding(self) -> Array:
+    def rounding(self) -> Floats:
         """Half a unit in each value's last place, whether places or digits were held fixed."""
         with np.errstate(divide="ignore"):
             leading = np.floor(np.log10(np.abs(self.values)))
-        half: Array = 10.0 ** np.fmax(leading + 1 - self.digits, -self.places) / 2
+        half: Floats = 10.0 ** np.fmax(leading + 1 - self.digits, -self.places) / 2
         return half

@@ -8,9 +8,9 @@ import numpy as np
 
 from regret_exact.exact.errors import InputError
 from regret_exact.oracle.logs.cells import NumberColumn
-from regret_exact.oracle.logs.layout import Layout, folded, listed
+from regret_exact.oracle.logs.layout import Layout, folded
 from regret_exact.oracle.logs.table import File, read_table
-from regret_exact.oracle.reports.wording import counted
+from regret_exact.oracle.reports.wording import counted, listed
 
 NAMED = {"pseudo": "pseudo", "realized": "realized", "realised": "realized"}
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.gate import sequence
+from regret_exact.oracle.reports.wording import listed
 
 
 class Shape(NamedTuple):
@@ -130,10 +131,6 @@ class Layout:
                 raise InputError(f"--where needs one column {quoted(name)} among {listed(header)}.")
             wanted[indices[0]] = value
         return wanted
-
-
-def listed(names: Sequence[object], most: int = 12) -> str:
-    return ", ".join(quoted(name, 30) for name in names[:most]) + ", ..." * (len(names) > most)
 
 
 def _named(name: str, header: Sequence[str]) -> list[int]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.logs.arms import read_arms
 from regret_exact.oracle.logs.cells import NumberColumn
 from regret_exact.oracle.logs.order import Order, run_name
@@ -20,7 +20,7 @@ OPTIONAL = ("propensity", "pseudo_regret", "realized_regret")
 
 @dataclass(frozen=True)
 class Log:
-    arms: Array
+    arms: Integers
     """From 0."""
     rewards: NumberColumn
     optional: Mapping[str, NumberColumn]
@@ -28,7 +28,7 @@ class Log:
     labels: tuple[str, ...]
     """What the log calls each arm."""
     order: Order
-    lines: Array
+    lines: Integers
     unit: str
     notes: tuple[str, ...]
     """What was read, and what was assumed."""
@@ -71,11 +71,11 @@ class Log:
         return int(self.arms.shape[1])
 
     @cached_property
-    def pulls(self) -> Array:
+    def pulls(self) -> Integers:
         return np.bincount(self.arms.ravel(), minlength=len(self.labels))
 
     @cached_property
-    def reward_rounding(self) -> Array:
+    def reward_rounding(self) -> Floats:
         """What printing may have taken from each reward. Whole rewards are taken as they stand."""
         rewards = self.rewards
         if (np.rint(rewards.values) == rewards.values).all():
@@ -88,12 +88,12 @@ class Log:
         return f"{self.unit} {self.lines[self.order.rows[run, played]]} ({name}, t = {t})"
 
 
-def earliest(marked: Array) -> tuple[int, int]:
+def earliest(marked: Mask) -> tuple[int, int]:
     """The run and the round of the marked row that has the shortest history."""
     played = int(marked.any(axis=0).argmax())
     return int(marked[:, played].argmax()), played
 
 
-def _in_blocks(codes: Array) -> bool:
+def _in_blocks(codes: Integers) -> bool:
     """Whether the rows of each value lie together, as when runs follow each other."""
     return bool(np.count_nonzero(np.diff(codes)) == codes.max())

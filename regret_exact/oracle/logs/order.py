@@ -10,16 +10,16 @@ import numpy as np
 
 from regret_exact.exact.arrays import starts_of
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.model.lattice import Array
-from regret_exact.oracle.logs.layout import listed
+from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.oracle.logs.table import LogTable
+from regret_exact.oracle.reports.wording import listed
 
 BY_FILE = "or take the order of the file with --columns time=."
 
 
 @dataclass(frozen=True)
 class Order:
-    rows: Array
+    rows: Integers
     """[run, round]. Runs go by their names: a sorted file's order depends on what they did."""
     run_names: list[str]
     first_round: int
@@ -53,7 +53,9 @@ def run_name(name: str) -> str:
     return f"run {name if plain else quoted(name)}" if name else "the run"
 
 
-def _by_round(table: LogTable, runs: Array, names: list[str], played: Array) -> tuple[Array, int]:
+def _by_round(
+    table: LogTable, runs: Integers, names: list[str], played: Integers
+) -> tuple[Integers, int]:
     t = table.numbers("t")
     table.refuse(
         "t",
@@ -80,7 +82,7 @@ def _by_round(table: LogTable, runs: Array, names: list[str], played: Array) -> 
     return order, first
 
 
-def _without_rounds(table: LogTable, runs: Array) -> tuple[Array, str]:
+def _without_rounds(table: LogTable, runs: Integers) -> tuple[Integers, str]:
     order, basis = np.argsort(runs, kind="stable"), "the order of the file"
     if 1 < len(runs) == runs.max() + 1:
         name = quoted(table.sources["run"])
@@ -101,7 +103,7 @@ def _without_rounds(table: LogTable, runs: Array) -> tuple[Array, str]:
     return order, f"Assumed: {rows}, in {basis}."
 
 
-def _times(table: LogTable) -> Array:
+def _times(table: LogTable) -> Floats:
     column = table.columns["time"]
     if np.isfinite(column.numbers[0]):
         return table.numbers("time")

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import TextIOBase
 from itertools import chain, compress
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.model.lattice import Array
+from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.logs.cells import LARGEST, TEXT, Column, NumberColumn
 from regret_exact.oracle.logs.formats import Rows, json_array, recognise
-from regret_exact.oracle.logs.layout import Layout, folded, listed
+from regret_exact.oracle.logs.layout import Layout, folded
+from regret_exact.oracle.reports.wording import listed
 
 MAX_ROWS = 10_000_000
 MAX_LINE = 1_000_000
@@ -29,14 +30,14 @@ MAX_GROUPS = 20
 MAX_OTHERS = 8
 """Columns of no role that are kept where nothing else would show that they split the rows."""
 
-File: TypeAlias = str | os.PathLike | TextIOBase  # type: ignore[type-arg]
+File: TypeAlias = "str | os.PathLike[str] | TextIOBase"
 
 
 @dataclass(frozen=True)
 class LogTable:
     columns: Mapping[str, Column]
     """One for each role that is present."""
-    lines: Array
+    lines: Integers
     unit: str
     """What `lines` counts: "line" in a file, "row" in memory."""
     sources: Mapping[str, str]
@@ -44,7 +45,7 @@ class LogTable:
     unread: Sequence[str]
     others: Mapping[str, Column]
 
-    def only(self, rows: Array) -> LogTable:
+    def only(self, rows: Mask) -> LogTable:
         columns, others = (
             {name: column.only(rows) for name, column in part.items()}
             for part in (self.columns, self.others)
@@ -54,14 +55,14 @@ class LogTable:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
-    def refuse(self, role: str, bad: Array, problem: str) -> None:
+    def refuse(self, role: str, bad: Mask, problem: str) -> None:
         """An error that names the first bad row, if there is one."""
         if bad.any():
             row, column = int(bad.argmax()), self.columns[role]
             shown = "empty" if column.empty[row] else quoted(column[row])
             raise InputError(f"In {self.place(row)}, {role} is {shown}{problem}")
 
-    def numbers(self, role: str) -> Array:
+    def numbers(self, role: str) -> Floats:
         """A column as floats, with NaN for its empty cells."""
         column = self.columns[role]
         self.refuse(
@@ -80,7 +81,7 @@ class LogTable:
     def printed(self, role: str) -> NumberColumn:
         return NumberColumn.of(self.columns[role], self.numbers(role))
 
-    def require_one_group(self, splits: Callable[[Array], bool], advice: str = "") -> None:
+    def require_one_group(self, splits: Callable[[Integers], bool], advice: str = "") -> None:
         """Asks where several algorithms are named, or another column `splits` the rows evenly."""
         suspects = dict(self.others)
         if "algorithm" in self.columns:
@@ -109,9 +110,13 @@ class LogTable:
             yield f"Not read: {listed(self.unread, 8)}{'.' * (len(self.unread) <= 8)}"
 
 
+def is_file(source: object) -> TypeGuard[File]:
+    return isinstance(source, str | os.PathLike | TextIOBase)
+
+
 def read_table(source: object, layout: Layout) -> LogTable:
     """From a path, an open text file, a data frame, a mapping of columns or a series of records."""
-    if not isinstance(source, File):
+    if not is_file(source):
         return _from_memory(source, layout)
     try:
         if isinstance(source, TextIOBase):
@@ -151,6 +156,7 @@ def _blocks(text: str, file: TextIOBase) -> Iterator[list[str]]:
 
 
 def _from_memory(source: Any, layout: Layout) -> LogTable:
+    """`source` is the user's object, of whatever library."""
     advice = (
         "A log is a path, a data frame, a dictionary of equally long columns, "
         "or one dictionary for each row."

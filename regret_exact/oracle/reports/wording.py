@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import islice
 from textwrap import fill
 
+from regret_exact.exact.errors import quoted
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.numbers import Value, is_symbolic
 from regret_exact.model.history import History
@@ -24,6 +26,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def first_of(texts: Iterable[str], most: int = 8, joint: str = ", ") -> str:
+    """So many of the texts, and dots for the rest."""
+    shown = list(islice(texts, most + 1))
+    return joint.join(shown[:most]) + ", ..." * (len(shown) > most)
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    return first_of((quoted(value, 30) for value in values), most)
+
+
 def history_text(history: History) -> str:
     if not history:
         return "[] (round 1)"
@@ -39,8 +51,8 @@ def choice_text(probabilities: Sequence[Value | float]) -> str:
     return f"probabilities [{', '.join(map(_chance, probabilities))}]" if probabilities else ""
 
 
-def numbers_text(numbers: Iterable[float] | None) -> str:
-    return f"[{', '.join(f'{x:.7g}' for x in ([] if numbers is None else numbers))}]"
+def numbers_text(numbers: Iterable[float]) -> str:
+    return f"[{', '.join(f'{x:.7g}' for x in numbers)}]"
 
 
 def rewards_text(outcomes: Sequence[Fraction]) -> str:
