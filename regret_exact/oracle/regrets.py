@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -39,6 +38,7 @@ from regret_exact.oracle.reports.assessments import (
 from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
 from regret_exact.oracle.reports.wording import MEANINGS, counted
 from regret_exact.policies import Policy
+from regret_exact.policies.spelling import PolicyLike
 from regret_exact.problems.report import FAILED, INCONCLUSIVE
 
 DEFINITIONS: dict[str, Callable[[Analysis], FloatLaw]] = {
@@ -58,7 +58,7 @@ SPLIT_TIES = "Floats that split ties could explain so small a departure. Audit t
 def check_regret(
     regrets: Iterable[object] | File,
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     *,
     definition: str | None = None,

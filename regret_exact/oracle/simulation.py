@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from regret_exact.oracle.reference.runs import CELLS_AT_ONCE, Reference
 from regret_exact.oracle.reports.wording import counted
 from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.setting import Setting
+from regret_exact.policies.spelling import PolicyLike
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -33,7 +34,7 @@ SHOWN_RUNS = 5
 
 def simulate(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     runs: int = 1000,
     *,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.oracle.agents.driver import Episode
 from regret_exact.oracle.evidence.actions import choice_loss, is_consistent
 from regret_exact.oracle.reference.runs import Decisions, Reference
+from regret_exact.policies.policy import Policy
 
 REPORTED_ERROR = 1e-5
 """In a probability that an agent reports: single precision, or six printed digits."""
@@ -41,12 +42,9 @@ class Batch:
         self._steps = arms, np.array(reference.setting.outcomes, float)[paid], lengths
         self._reported = np.transpose([x for run in runs for x in run.reported])
 
-    def along(self, reference: Reference) -> Iterator[tuple[Integers, Decisions]]:
-        return reference.along(*self._steps)
-
     @cached_property
     def pieces(self) -> list[tuple[Integers, Decisions]]:
-        return list(self.along(self.reference))
+        return list(self.reference.along(*self._steps))
 
     def excess(self, rows: Integers, decisions: Decisions) -> Floats:
         """How far the agent's own numbers lie outside the policy's; NaN where either has none."""
@@ -59,22 +57,22 @@ class Batch:
         with np.errstate(invalid="ignore"):  # Two infinite scores.
             return np.asarray(np.fmax.reduce(np.fmax(ends[0] - reported, reported - ends[1])))
 
-    def loss(self, reference: Reference) -> float:
+    def loss(self, policy: Policy) -> float:
         """How badly another policy explains these runs."""
         loss = 0.0
-        for rows, decisions in self.along(reference):
+        for rows, decisions in self.reference.instead(policy).along(*self._steps):
             loss += choice_loss(decisions)
             if self.compare:
                 misses = np.fmax(self.excess(rows, decisions), 0).clip(max=1e6)
                 loss += np.log1p(misses / REPORTED_ERROR).sum()
         return loss
 
-    def follows(self, reference: Reference) -> bool:
-        pieces = list(self.along(reference))
+    def follows(self, policy: Policy) -> bool:
+        pieces = list(self.reference.instead(policy).along(*self._steps))
         is_wrong = any((self.excess(*piece) > 0).any() for piece in pieces)
         if is_wrong or any(run.breakdown for run in self.runs):
             return False
-        return is_consistent((decisions for _, decisions in pieces), reference.setting.arms)
+        return is_consistent((decisions for _, decisions in pieces), self.reference.setting.arms)
 
     def moment(self, row: int) -> Moment:
         index = int(np.searchsorted(self._starts, row, "right")) - 1

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 from regret_exact.exact.budget import Progress
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import is_list, one_of, positive, whole
 from regret_exact.model.bandit import MAX_HORIZON
-from regret_exact.oracle.agents import diagnosis, faults
+from regret_exact.oracle.agents import faults, hints
 from regret_exact.oracle.agents.batch import Moment
 from regret_exact.oracle.agents.driver import Factory, NoAgent
 from regret_exact.oracle.agents.plan import Plan
@@ -28,6 +28,7 @@ from regret_exact.oracle.reference.settings import read_settings, runs_for
 from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
 from regret_exact.oracle.reports.wording import rewards_text
 from regret_exact.policies import Policy, as_policy
+from regret_exact.policies.spelling import PolicyLike
 from regret_exact.problems.report import FAILED, INCONCLUSIVE, PASSED, Verdict
 
 BINARY_ONLY = (
@@ -37,7 +38,7 @@ BINARY_ONLY = (
 
 def check_policy(
     factory: Factory | Sequence[str | os.PathLike[str]],
-    policy: Policy | str | Callable[..., Any] | None = None,
+    policy: PolicyLike | None = None,
     arms: int | Iterable[int] | None = None,
     *,
     horizon: int | None = None,
@@ -120,11 +121,14 @@ class _Check:
                 notes.append(f"The policy does not take {rewards}.")
                 continue
             if found:
-                report = replace(report, fault=(fault := faults.described(stage, *found)))
-                if not fault.breakdown:
-                    evidence = diagnosis.evidence([*stage, *done], self.tolerance)
-                    report = replace(report, fits=variants(policy, *evidence))
-                return report if stage is main else replace(report, notes=(BINARY_ONLY,))
+                fault, notes = faults.described(stage, *found), [BINARY_ONLY] * (stage is not main)
+                report = replace(report, fault=fault, notes=tuple(notes))
+                if fault.breakdown:
+                    return report
+                glance, everything = hints.evidence([*stage, *done])
+                if fits := variants(policy, glance, everything):
+                    return replace(report, fits=fits)
+                return replace(report, leads=tuple(hints.leads(found[0], fault, glance)))
             if declined := next(filter(None, (trial.declined for trial in stage)), None):
                 notes.append(f"The agent declined {rewards}: {declined.what}.")
                 continue
@@ -139,7 +143,7 @@ class _Check:
         """The likeliest policy is checked on new runs. Failing that, an agent breaks no claim."""
         check = replace(self, rewards=(0, 1) if self.rewards is None else self.rewards)
         (trials,) = check._stages(as_policy("uniform"), planned=self.horizon is not None)
-        fits, nearest = built_in_fits(*diagnosis.evidence(trials, self.tolerance))
+        fits, nearest = built_in_fits(*hints.evidence(trials))
         report = replace(check, seed=self.seed + 1).against(fits[0].policy if fits else nearest)
         if report.fits:
             fits = list(report.fits)
@@ -151,10 +155,9 @@ class _Check:
     def _stages(self, policy: Policy, planned: bool = False) -> list[list[Trial]]:
         """For each set of rewards, a trial for each number of arms."""
         rewards = (0, 1) if self.rewards is None else self.rewards
-        settings, stages = read_settings([policy], self.arms, self.horizon, rewards), []
+        settings = read_settings([policy], self.arms, self.horizon, rewards)
         effort = self.samples, self.long_run, self.compare, planned
-        plans = [Plan.of(policy, setting, *effort) for setting in settings]
-        stages.append(list(zip(settings, plans)))
+        stages = [[(setting, Plan.of(policy, setting, *effort)) for setting in settings]]
         for further in FURTHER_REWARDS if self.rewards is None else ():
             outcomes = tuple(map(Fraction, further))
             stage = [(replace(x, outcomes=outcomes), p.brief(len(further))) for x, p in stages[0]]

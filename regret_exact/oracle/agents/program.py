@@ -123,7 +123,10 @@ class _Child:
             )
         except OSError as error:
             self._errors.close()
-            raise NoAgent(f"Cannot run {quoted(command[0])}: {error.strerror}.") from None
+            raise NoAgent(
+                f"Cannot run {quoted(command[0])}: {error.strerror}. Give the command's words "
+                "apart, as in: perl agent.pl, or ./agent for a program in this folder."
+            ) from None
         assert self._process.stdin
         assert self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout

@@ -110,6 +110,8 @@ class PolicyReport(Report):
     fault: Fault | None = None
     fits: Sequence[Fit] = ()
     """After a failure, the variants that fit every run. If no policy was named, those that do."""
+    leads: tuple[str, ...] = ()
+    """What else could explain a failure, where no variant does."""
     notes: tuple[str, ...] = ()
     """On rewards other than 0 and 1."""
     compared: str | None = None
@@ -138,8 +140,7 @@ class PolicyReport(Report):
             lines = self.fault.lines()
             if self.conventions:
                 lines.append(("hint", f"consistent with {' or with '.join(self.conventions)}"))
-            elif self.fault.counts and max(self.fault.counts) == sum(self.fault.counts):
-                lines.append(("hint", "if the agent draws here, check that it uses its seed"))
+            lines += [("hint", lead) for lead in self.leads if self.was_named]
         else:
             lines = [("also fits", repr(fit.policy)) for fit in self.fits[1:]]
             lines += [(counted(part.arms, "arm"), str(part)) for part in self.coverage]

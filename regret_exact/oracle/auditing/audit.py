@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.errors import InputError, quoted
@@ -34,6 +33,7 @@ from regret_exact.oracle.reports.assessments import (
 )
 from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
 from regret_exact.policies import Policy, as_policy
+from regret_exact.policies.spelling import PolicyLike
 from regret_exact.problems.report import FAILED, INCONCLUSIVE, PASSED
 
 STATISTICAL = ("runs", "actions", "propensity", "rewards", "averages", averages.EXACT)
@@ -60,7 +60,7 @@ class Audit(Assessments):
 def audit(
     log: object,
     bandit: Bandit | None = None,
-    policy: Policy | str | Callable[..., Any] | None = None,
+    policy: PolicyLike | None = None,
     *,
     columns: Mapping[str, str] | None = None,
     names: Iterable[str] | None = None,

@@ -34,7 +34,7 @@ def require_numbers(bandit: object) -> Bandit:
     if not isinstance(bandit, Bandit):
         raise InputError(f"Expected a bandit, as from Bandit.bernoulli, not {quoted(bandit)}.")
     if bandit.is_symbolic or bandit.priors is not None:
-        raise InputError("This needs numbers as means, not symbols or priors.")
+        raise InputError("This needs numbers as means. Give fixed means, not symbols or priors.")
     outcomes = (x for arm in bandit.rewards or () for x in arm.outcomes)
     if any(abs(x) > 1e50 or 0 < abs(x) < 1e-50 for x in [*bandit.means, *outcomes]):
         raise InputError(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -80,6 +80,7 @@ class Assessor:
 class Neighbourhood:
     policy: Policy
     judge: Assessor
+    conventions: Collection[str] = tuple(CONVENTIONS)
     _costs: dict[frozenset[tuple[str, object]], float] = field(default_factory=dict)
 
     def built(self, variant: Variant) -> Policy:
@@ -98,7 +99,7 @@ class Neighbourhood:
     def moves(self, variant: Variant) -> Iterator[Variant]:
         """With one change undone, or one convention changed."""
         yield from ({k: x for k, x in variant.items() if k != undone} for undone in variant)
-        for name in sorted(CONVENTIONS.keys() & self.policy.parameters.keys()):
+        for name in sorted(self.policy.parameters.keys() & self.conventions):
             options = (variant | {name: tuple(change.items())} for change in CONVENTIONS[name])
             yield from (option for option in options if option != variant)
 

@@ -44,6 +44,16 @@ def variants(policy: Policy, glance: Evidence, whole: Evidence) -> list[Fit]:
     return []
 
 
+def nearer_conventions(policy: Policy, glance: Evidence) -> Fit | None:
+    """The usual conventions that explain most of what the policy does not, if any do.
+
+    Code with a fault often has its own conventions too, and the shortest history then shows those.
+    """
+    rough = Neighbourhood(policy, Assessor(glance), ("opening", "ties", "clock"))
+    nearest = rough.downhill({})
+    return rough.fit(nearest) if rough.cost(nearest) < rough.cost({}) / 2 else None
+
+
 def built_in_fits(
     glance: Evidence, whole: Evidence, most: int | None = None
 ) -> tuple[list[Fit], Policy]:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge
-from regret_exact.exact.numbers import is_symbolic, tidy
+from regret_exact.exact.numbers import Value, is_symbolic, tidy
 from regret_exact.model.history import History
 from regret_exact.oracle.histories.walk import Walk
 from regret_exact.oracle.reference.settings import last_round, read_settings
 from regret_exact.oracle.reports.wording import choice_text, history_text, labelled
 from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.decisions import Probabilities
+from regret_exact.policies.spelling import PolicyLike
 
 DEFAULT_ROUNDS = 200
 DEFAULT_WORK = 20_000
@@ -48,8 +48,8 @@ class Distinction:
 
 
 def distinguish(
-    a: Policy | str | Callable[..., Any],
-    b: Policy | str | Callable[..., Any],
+    a: PolicyLike,
+    b: PolicyLike,
     arms: int | Iterable[int] | None = None,
     *,
     horizon: int | None = None,
@@ -84,10 +84,8 @@ def distinguish(
     return Distinction(policies, None, (), reached)
 
 
-def _differ(a: Any, b: Any) -> bool:
+def _differ(a: Value, b: Value) -> bool:
     """Provably: enclosures that overlap count as equal."""
-    if is_symbolic(a) or is_symbolic(b):
-        return isinstance(a, Enclosure) or isinstance(b, Enclosure) or bool(tidy(a - b) != 0)
     if isinstance(a, Enclosure) or isinstance(b, Enclosure):
-        return not Enclosure.of(a).overlaps(b)
-    return bool(a != b)
+        return is_symbolic(a) or is_symbolic(b) or not Enclosure.of(a).overlaps(b)
+    return bool(tidy(a - b) != 0 if is_symbolic(a) or is_symbolic(b) else a != b)

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Any
 
 from regret_exact.engine.analysis import analyze
 from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.distribution import Distribution
-from regret_exact.exact.errors import InputError, TooLarge, quoted
+from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.formatting import json_value
 from regret_exact.exact.gate import whole
-from regret_exact.exact.numbers import is_symbolic
+from regret_exact.exact.numbers import Value, is_symbolic
 from regret_exact.model.bandit import Bandit
-from regret_exact.oracle.histories.walk import Walk
+from regret_exact.oracle.evidence.laws import require_numbers
+from regret_exact.oracle.histories.walk import Level, Walk
 from regret_exact.oracle.reference.runs import Reference
-from regret_exact.policies import Policy, as_policy
+from regret_exact.policies import as_policy
 from regret_exact.policies.setting import Setting
+from regret_exact.policies.spelling import PolicyLike
 
 FORMAT = 1
 DEFAULT_SIZE = 15_000
@@ -28,7 +30,7 @@ MAX_SIZE = 500_000
 
 def vectors(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     *,
     depth: int | None = None,
@@ -42,11 +44,7 @@ def vectors(
     Histories cover the first `depth` rounds: by default, as many as fit in about a megabyte.
     The laws are those at the horizon. `vectors_schema()` describes the result.
     """
-    if not isinstance(bandit, Bandit):
-        raise InputError(f"Expected a bandit, as from Bandit.bernoulli, not {quoted(bandit)}.")
-    if bandit.is_symbolic or bandit.priors is not None:
-        raise InputError("Test vectors hold numbers. Give fixed means, not symbols or priors.")
-    setting = Setting.of(bandit, whole(horizon, "horizon", 1))
+    setting = Setting.of(require_numbers(bandit), whole(horizon, "horizon", 1))
     reference = Reference(as_policy(policy), setting, tolerance)
     asked = None if depth is None else whole(depth, "depth", 1, setting.horizon)
     levels = list(_levels(bandit, reference, asked))
@@ -76,7 +74,7 @@ def vectors_schema() -> dict[str, Any]:
     return schema
 
 
-def _levels(bandit: Bandit, reference: Reference, depth: int | None) -> Iterator[list[Any]]:
+def _levels(bandit: Bandit, reference: Reference, depth: int | None) -> Iterator[Level]:
     outcomes = [sorted(x for x, _ in arm.possible) for arm in bandit.distributions]
     walk = Walk([reference.policy], reference.setting, outcomes, merge=False)
     while walk.played < (depth or reference.setting.horizon or 0):
@@ -91,9 +89,10 @@ def _levels(bandit: Bandit, reference: Reference, depth: int | None) -> Iterator
         yield list(walk.level())
 
 
-def _decisions(level: list[Any], reference: Reference) -> Iterator[dict[str, Any]]:
+def _decisions(level: Level, reference: Reference) -> Iterator[dict[str, object]]:
     labels = reference.setting.labels
-    lower, upper = (part.T.tolist() for part in reference.after([pair[0] for pair in level])[1:3])
+    floats = reference.after([history for history, _ in level])
+    lower, upper = floats.lower.T.tolist(), floats.upper.T.tolist()
     for (history, (probabilities,)), low, high in zip(level, lower, upper):
         yield {
             "history": [{"arm": labels[arm], "reward": _number(x)} for arm, x in history],
@@ -102,7 +101,7 @@ def _decisions(level: list[Any], reference: Reference) -> Iterator[dict[str, Any
         }
 
 
-def _law(law: Distribution) -> dict[str, Any]:
+def _law(law: Distribution) -> dict[str, object]:
     return {
         "mean": _number(law.mean),
         "variance": _number(law.variance),
@@ -110,11 +109,11 @@ def _law(law: Distribution) -> dict[str, Any]:
     }
 
 
-def _pmf(pairs: Iterable[tuple[Any, Any]]) -> list[dict[str, Any]]:
+def _pmf(pairs: Iterable[tuple[Value, Value]]) -> list[dict[str, object]]:
     return [{"value": _number(value), "probability": _number(chance)} for value, chance in pairs]
 
 
-def _number(value: Any) -> dict[str, Any]:
+def _number(value: Value) -> dict[str, object]:
     if is_symbolic(value):
         raise InputError("Test vectors hold numbers, but the policy has a symbol. Give it a value.")
     stored = json_value(value)

@@ -13,6 +13,7 @@ from regret_exact.policies.setting import Setting
 
 State: TypeAlias = tuple[History, Counts, tuple[Hashable, ...]]
 Answers: TypeAlias = tuple[Probabilities, ...]
+Level: TypeAlias = list[tuple[History, Answers]]
 
 
 class Walk:
@@ -41,9 +42,8 @@ class Walk:
         for index, policy in enumerate(self.policies):
             cases = [(counts, memories[index]) for _, counts, memories in states]
             distinct = list(dict.fromkeys(cases))
-            asked.append(
-                map(dict(zip(distinct, policy.ask(distinct, self.setting))).__getitem__, cases)
-            )
+            known = dict(zip(distinct, policy.ask(distinct, self.setting)))
+            asked.append([known[case] for case in cases])
         for state, answers in zip(states, zip(*asked)):
             self._level.append((state, answers))
             self.branches += sum(len(self.outcomes[arm]) for arm in _possible(answers))
