@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+from regret_exact.cli.options import PolicyOptions, read_pairs
 from regret_exact.cli.parameters import Option
-from regret_exact.exact.errors import InputError, quoted
+from regret_exact.exact.errors import InputError
 from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE
+from regret_exact.problems.problem import PolicyProblem
 
 
-def option(panel: str, metavar: str, help: str) -> Any:
+def option(panel: str, metavar: str, help: str) -> Option:
     return Option(metavar=metavar, help=help, panel=panel)
 
 
@@ -30,16 +32,14 @@ class TableOptions:
     names: Annotated[
         str | None, option("Log", "LIST", "Every column of a file that has no header.")
     ] = None
-    where: Annotated[
-        list[str] | None, option("Log", "NAME=VALUE", "Keep only such rows; may be repeated.")
-    ] = None
+    where: Annotated[list[str] | None, option("Log", "NAME=VALUE", "Keep only such rows.")] = None
 
     def read(self) -> dict[str, Any]:
-        """Keyword arguments, with those of a subclass as they were typed."""
+        """Keyword arguments. Those of a subclass stay as they were typed: the tools read text."""
         mappings = [pair for text in self.columns or () for pair in text.split(",")]
         return vars(self) | {
-            "columns": _pairs(mappings, "--columns", "arm=choice"),
-            "where": _pairs(self.where or [], "--where", "agent=UCB1"),
+            "columns": read_pairs(mappings, "--columns", "arm=choice"),
+            "where": read_pairs(self.where, "--where", "agent=UCB1"),
             "names": self.names and [name.strip() for name in self.names.split(",")],
         }
 
@@ -50,11 +50,8 @@ def table_at(path: Path, output: Path | None) -> Path | io.TextIOWrapper:
     return io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig") if str(path) == "-" else path
 
 
-def _pairs(texts: list[str], flag: str, example: str) -> dict[str, str]:
-    pairs = {}
-    for text in texts:
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not (name and equals) or name in pairs:
-            raise InputError(f"{flag} takes each name once, as in {example}, not {quoted(text)}.")
-        pairs[name] = value
-    return pairs
+def one_problem(options: PolicyOptions, file: Path | None) -> PolicyProblem:
+    problem, *others = options.read_policy_problems(file)
+    if others:
+        raise InputError("This takes one policy, not several.")
+    return problem

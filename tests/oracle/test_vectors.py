@@ -112,5 +112,5 @@ def test_refusals(monkeypatch, tmp_path, capsys):
     assert main([*ARGUMENTS, "--policy", "ucb1", "-o", str(kept)]) == 2
     assert "one policy" in capsys.readouterr().err
     assert main(["vectors", "--means", "0.6,0.45"]) == 2
-    assert "need a policy and a horizon" in capsys.readouterr().err
+    assert "Give --means, --policy and --horizon" in capsys.readouterr().err
     assert kept.read_text() == "old"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from regret_exact.cli.commands import Purpose
+from regret_exact.cli.options import Seed
 from regret_exact.cli.oracle_options import RATE, Rate, Tolerance, option
 from regret_exact.cli.output import Output, emit
 from regret_exact.cli.parameters import Argument, Option
@@ -29,7 +30,7 @@ class CheckOptions:
     rewards: Annotated[str | None, option("Runs", "LIST", "Script only these, as in 0,1.")] = None
     samples: Annotated[str | None, option("Runs", "N", "Choices under random rewards.")] = None
     long_run: Annotated[str | None, option("Runs", "ROUNDS", "Of the one long run.")] = None
-    seed: Annotated[str, option("Runs", "N", "Fixes the scripts and the agents' seeds.")] = "0"
+    seed: Seed = 0
     timeout: Annotated[str, option("Runs", "SECONDS", "For each answer of a program.")] = "10"
     compare: Annotated[
         str | None, option("Tests", "probabilities|scores", "The agent also reports these.")

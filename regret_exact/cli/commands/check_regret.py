@@ -6,11 +6,10 @@ from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.options import BudgetOptions, File, PolicyOptions
-from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, option, table_at
+from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, one_problem, option, table_at
 from regret_exact.cli.output import Output, emit
 from regret_exact.cli.parameters import Argument
 from regret_exact.cli.progress import progress_bar
-from regret_exact.exact.errors import InputError
 
 PURPOSE = Purpose.TEST
 
@@ -43,9 +42,7 @@ def command(
     """
     from regret_exact.oracle.regrets import check_regret
 
-    stated, *others = problem.read_policy_problems(file)
-    if others:
-        raise InputError("This takes one policy, not several.")
+    stated = one_problem(problem, file)
     with progress_bar() as progress:
         report = check_regret(
             table_at(regrets, output),
@@ -53,7 +50,8 @@ def command(
             stated.policy,
             stated.horizon,
             progress=progress,
-            **options.read() | limits.read(),
+            **options.read(),
+            **limits.read(),
         )
     emit(f"{report}\n", output)
     return report.exit_status

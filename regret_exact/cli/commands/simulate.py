@@ -4,12 +4,13 @@ from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.options import File, PolicyOptions, Seed
+from regret_exact.cli.oracle_options import one_problem
 from regret_exact.cli.output import Output, emit, ending
 from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
 from regret_exact.cli.tables import csv_label
 from regret_exact.exact.errors import InputError
-from regret_exact.exact.gate import one_of
+from regret_exact.exact.gate import one_of, whole
 
 PURPOSE = Purpose.TEST
 
@@ -19,7 +20,7 @@ FORMATS = ("csv", "tsv", "jsonl")
 def command(
     options: PolicyOptions,
     file: File = None,
-    runs: Annotated[int, Option(help="How many runs.")] = 1000,
+    runs: Annotated[str, Option(metavar="N", help="How many runs.")] = "1000",
     seed: Seed = 0,
     format: Annotated[
         str | None,
@@ -34,9 +35,7 @@ def command(
     """
     from regret_exact.oracle.simulation import simulate
 
-    problem, *others = options.read_policy_problems(file)
-    if others:
-        raise InputError("This takes one policy, not several.")
+    problem, count = one_problem(options, file), whole(runs, "runs", 1)
     named = ending(output).replace("ndjson", "jsonl")
     format = one_of(format or (named if named in FORMATS else "csv"), "--format", FORMATS)
     if format != "jsonl" and not summary:
@@ -48,6 +47,6 @@ def command(
                 )
     with progress_bar("Simulating") as progress:
         result = simulate(
-            problem.bandit, problem.policy, problem.horizon, runs, seed=seed, progress=progress
+            problem.bandit, problem.policy, problem.horizon, count, seed=seed, progress=progress
         )
     emit(f"{result}\n" if summary else result.text(format), output)

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.options import EngineOptions, File, PolicyOptions
+from regret_exact.cli.oracle_options import Tolerance, one_problem
 from regret_exact.cli.output import Output, emit
 from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar
-from regret_exact.exact.errors import InputError
 from regret_exact.oracle.histories.export import vectors, vectors_schema
 
 PURPOSE = Purpose.TEST
@@ -18,14 +18,8 @@ def command(
     options: PolicyOptions,
     engine: EngineOptions,
     file: File = None,
-    depth: Annotated[
-        int | None,
-        Option(metavar="ROUNDS", help="List the histories of this many rounds."),
-    ] = None,
-    tolerance: Annotated[
-        float | None,
-        Option(metavar="NUMBER", help="Mark scores this close to the top as near ties."),
-    ] = None,
+    depth: Annotated[int | None, Option(help="List the histories of this many rounds.")] = None,
+    tolerance: Tolerance = None,
     schema: Annotated[bool, Option(help="Give the JSON Schema instead.")] = False,
     output: Output = None,
 ) -> None:
@@ -36,10 +30,8 @@ def command(
     if schema:
         emit(json.dumps(vectors_schema(), indent=2) + "\n", output)
         return
-    if options.read_policy(file) is None:
-        raise InputError("Vectors need a policy and a horizon, as in --policy ucb1 --horizon 20.")
-    (problem,) = options.read_policy_problems(file)
-    with progress_bar("vectors") as progress:
+    problem = one_problem(options, file)
+    with progress_bar() as progress:
         document = vectors(
             problem.bandit,
             problem.policy,

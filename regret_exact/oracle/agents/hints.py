@@ -40,7 +40,7 @@ def evidence(trials: Sequence[Trial]) -> tuple[Evidence, Evidence]:
 def leads(trial: Trial, fault: Fault, glance: Evidence) -> Iterator[str]:
     """For a fault that no variant of the policy explains."""
     if nearer := nearer_conventions(trial.reference.policy, glance):
-        yield f"no variant fits, but {nearer} comes nearer. State that, to see the fault that is left"
+        yield f"no variant fits, but {nearer} comes nearer: state that, to see what is left"
     (script,) = trial.scripts.sampled(1, min(REPEATED_CHOICES, max(trial.plan.lengths())))
     if len({tuple(run.arms) for run in trial.play([script] * 3, fault.seed)}) > 1:
         yield "one seed gives different runs: the agent ignores it, or keeps state between runs"

@@ -34,7 +34,7 @@ def vectors(
     horizon: int,
     *,
     depth: int | None = None,
-    tolerance: float | None = None,
+    tolerance: float | str | None = None,
     arithmetic: str = "exact",
     budget: Budget | float | None = None,
     progress: Progress | None = None,
