@@ -4,6 +4,7 @@ from functools import cache, partial
 import pytest
 
 from regret_exact.oracle import check_policy
+from tests.oracle import float_agents as a
 from tests.oracle.faulty_agents import FAULTS, DirichletSampler
 
 SUBTLE = [
@@ -87,6 +88,23 @@ def test_the_seed_and_the_history_replay_an_impossible_choice(name):
     assert fault.observed == f"arm {choice}"
     assert fault.expected == policy.probabilities(fault.history, fault.arms)
     assert fault.expected[choice] == 0
+
+
+def test_a_fault_under_other_conventions_points_to_those():
+    agent = partial(FAULTS["RefreshesOnlyThePlayedArm"][0], opening="random")
+    assert "opening='random' comes nearer" in check_policy(agent, "ucb1", 2).leads[0]
+
+
+def test_state_that_outlives_a_run_is_named():
+    kept = {}
+
+    def stale(arms, seed):
+        agent = kept.setdefault(arms, a.UCB1(arms, seed))
+        agent.rng.seed(seed)
+        return agent
+
+    assert "keeps state between runs" in " ".join(check_policy(stale, "ucb1", 2).leads)
+    assert not checked("NeverUpdated").leads
 
 
 def test_a_late_exception_is_the_cause_of_the_assertion():

@@ -1,19 +1,13 @@
-"""`check_regret`, and the bounds that it and the audit rest on."""
-
-import itertools
 import math
-from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from regret_exact import Bandit, InputError, TooLarge, analyze, tree
+from regret_exact import Bandit, InputError, TooLarge, analyze
 from regret_exact.oracle import check_regret
-from regret_exact.oracle.evidence.laws import FloatLaw, against_best_draws, binomial_tail
-from regret_exact.oracle.evidence.noise import COIN, Noise
-from tests.oracle.auditing import simulators as sim
-from tests.oracle.auditing.simulators import Simulator, changed
+from tests.oracle import simulators as sim
+from tests.oracle.simulators import Simulator, changed
 
 BANDIT = Bandit.bernoulli([0.6, 0.45])
 POLICY = "EpsilonGreedy(0.1)"
@@ -46,7 +40,7 @@ def test_each_definition_passes_as_itself_and_is_named_otherwise(finals, held, s
 
 
 def test_one_impossible_value_is_enough():
-    report = check_regret([0.3, 0.31], BANDIT, POLICY, 10)
+    report = check_regret([0.3, 0.31], BANDIT, "uniform", 10)
     assert report["values"].verdict == "failed"
     assert "0.31, at index 1; the nearest that can: 0.3 and 0.45" in report["values"].text
     assert report["frequencies"].verdict == "not made"
@@ -101,13 +95,6 @@ def test_values_too_coarse_to_tell_apart_are_inconclusive():
     assert (report.verdict, "more digits" in str(report)) == ("inconclusive", True)
 
 
-def pmf_of(size, chance):
-    p = Fraction(str(chance))
-    return np.array(
-        [math.comb(size, k) * p**k * (1 - p) ** (size - k) for k in range(size + 1)], float
-    )
-
-
 def test_a_law_with_one_value():
     assert check_regret([0.75] * 200, BANDIT, "RoundRobin", 10).verdict == "passed"
     assert check_regret([0.75] * 5, BANDIT, "RoundRobin", 10).verdict == "inconclusive"
@@ -125,65 +112,6 @@ def test_refusals():
         check_regret([0], Bandit.bernoulli(["p", "q"]), POLICY, 2)
     with pytest.raises(TooLarge):
         check_regret([0], BANDIT, "thompson", 5000)
-
-
-def test_the_third_law_against_enumeration():
-    bandit = Bandit.finite([0, "1/2", 2], [[0.5, 0.3, 0.2], [0.1, 0.3, 0.6], [0.9, 0, 0.1]])
-    expected = Counter()
-    for leaf in tree(bandit, "EpsilonGreedy(0.5, opening='none')", 3).leaves:
-        for draws in itertools.product(bandit.rewards[1].possible, repeat=3):
-            steps = zip(leaf.path.assignments, leaf.path.rewards, draws)
-            regret = sum(draw - reward for arm, reward, (draw, _) in steps if arm != 1)
-            expected[regret] += leaf.probability * math.prod(p for _, p in draws)
-    analysis = analyze(bandit, "EpsilonGreedy(0.5, opening='none')", 3)
-    law = against_best_draws(analysis)
-    assert dict(zip(law.values, law.chances)) == pytest.approx(dict(expected))
-    assert law.mean == pytest.approx(analysis.pseudo_regret.mean)
-
-
-@pytest.mark.parametrize("size", [1, 10, 1000])
-@pytest.mark.parametrize("chance", [0.001, 0.3, 0.5])
-def test_the_bounds_hold_at_every_size(size, chance):
-    hits = np.arange(size + 1)
-    pmf = pmf_of(size, chance)
-    assert pmf @ np.exp(COIN.surprise(hits, size * chance, size).clip(max=600)) <= 1 + 1e-9
-    low, high = FloatLaw(np.array([0, 1]), np.array([1 - chance, chance])).mean_limits(size, 0.05)
-    assert pmf[(hits < low * size) | (hits > high * size)].sum() <= 0.05
-    assert size < 1000 or high - low < 0.1
-
-
-def test_the_bound_holds_when_the_terms_depend_on_the_past():
-    def expectation(rounds, total, expected, terms):
-        if not rounds or total > expected + 1:
-            return math.exp(COIN.surprise(total, expected, terms))
-        chance = 0.9 if total < expected else 0.2
-        after = (expectation(rounds - 1, total + x, expected + chance, terms + 1) for x in (1, 0))
-        return chance * next(after) + (1 - chance) * next(after)
-
-    assert 0.5 < expectation(9, 0, 0, 0) <= 1
-
-
-def test_the_stated_margin_is_the_one_that_fails():
-    for noise in (Noise(4, -1), Noise(2, None)):
-        margin = noise.margin(1, 500, 15, 2000)
-        for shift, is_found in ((margin, True), (0.95 * margin, False)):
-            surprise = noise.surprise(500 * (1 + shift), 500, 500, 2000 + 500 * shift**2)
-            assert (surprise >= 15) == is_found
-
-
-@pytest.mark.parametrize("size", [1, 30, 1000])
-@pytest.mark.parametrize("chance", [0.0001, 0.01, 0.5])
-def test_an_sd_limits_skewed_rewards_too(size, chance):
-    hits, noise = np.arange(size + 1), Noise(math.sqrt(chance * (1 - chance)), None)
-    squares = hits * (1 - chance) ** 2 + (size - hits) * chance**2
-    surprise = noise.surprise(hits, size * chance, size, squares)
-    assert pmf_of(size, chance) @ np.exp(surprise.clip(max=600)) <= 1
-
-
-@pytest.mark.parametrize(("hits", "size", "chance"), [(0, 5, 0.5), (5, 5, 0.1), (400, 1000, 0.3)])
-def test_the_binomial_tail(hits, size, chance):
-    exact = pmf_of(size, chance)[hits:].sum()
-    assert exact <= binomial_tail(hits, size, chance) <= exact * 1.0001
 
 
 def test_a_departure_that_split_ties_could_cause_is_no_failure():

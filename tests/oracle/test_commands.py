@@ -8,8 +8,8 @@ import pytest
 from regret_exact import Bandit
 from regret_exact.cli import main
 from regret_exact.oracle import audit
-from tests.oracle.auditing import simulators as sim
-from tests.oracle.auditing.simulators import Simulator, changed
+from tests.oracle import simulators as sim
+from tests.oracle.simulators import Simulator, changed
 
 MEANS = "--means 0.6,0.45"
 

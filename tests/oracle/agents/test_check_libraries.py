@@ -9,7 +9,7 @@ from regret_exact import policies
 from regret_exact.oracle import check_policy
 
 pytestmark = pytest.mark.external
-PAGE = (Path(__file__).parents[2] / "docs/how-to/test-a-policy.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/how-to/test-a-policy.md").read_text(encoding="utf-8")
 ROW = r"^\| (river|MABWiser) \| `(.+)\)` \| `([^`]+)`(?:, with `long_run=(\w+)`)?"
 PASSING = re.findall(ROW, PAGE, re.MULTILINE)
 

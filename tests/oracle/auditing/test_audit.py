@@ -10,8 +10,8 @@ import pytest
 
 from regret_exact import Bandit, Enclosure, InputError, analyze
 from regret_exact.oracle import audit, check_regret, simulate
-from tests.oracle.auditing import simulators as sim
-from tests.oracle.auditing.simulators import AGENTS, Simulator, changed
+from tests.oracle import simulators as sim
+from tests.oracle.simulators import AGENTS, Simulator, changed
 
 BANDIT = Bandit.bernoulli([0.6, 0.45])
 STYLES = (None, ".2f", ".3g", ".1f", ".6g", ".4e")

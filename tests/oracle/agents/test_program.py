@@ -13,7 +13,7 @@ import pytest
 from regret_exact import InputError
 from regret_exact.oracle import check_policy
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 QUICK = "--arms 2 --horizon 4 --samples 50 --long-run 20"
 PROGRAM = """
 import os, subprocess, sys, time

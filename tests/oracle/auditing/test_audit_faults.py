@@ -6,8 +6,8 @@ import pytest
 
 from regret_exact import Bandit, InputError
 from regret_exact.oracle import audit
-from tests.oracle.auditing import simulators as sim
-from tests.oracle.auditing.simulators import Simulator, changed
+from tests.oracle import simulators as sim
+from tests.oracle.simulators import Simulator, changed
 
 BANDIT = Bandit.bernoulli([0.6, 0.45])
 GREEDY = "EpsilonGreedy(0.1)"

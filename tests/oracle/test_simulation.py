@@ -9,7 +9,7 @@ import pytest
 from regret_exact import Bandit, Path
 from regret_exact.oracle import check_regret, simulate
 from regret_exact.oracle.logs import writing
-from tests.oracle.auditing.simulators import AGENTS
+from tests.oracle.simulators import AGENTS
 
 BANDIT = Bandit.bernoulli([0.6, 0.45])
 

@@ -12,7 +12,7 @@ from regret_exact.oracle import vectors, vectors_schema
 from regret_exact.oracle.histories import export
 from tests.oracle import float_agents
 
-STORED = Path(__file__).parent / "data" / "vectors-format-1.json"
+STORED = Path(__file__).parent / "vectors-format-1.json"
 BANDIT = Bandit.bernoulli([0.6, 0.45])
 VALIDATOR = Draft202012Validator(vectors_schema())
 ARGUMENTS = ["vectors", "--means", "0.6,0.45", "--policy", "Greedy(ties='first')", "--horizon", "5"]
