@@ -13,6 +13,7 @@ from regret_exact.oracle.logs.cells import as_number
 from regret_exact.oracle.logs.table import LogTable
 from regret_exact.oracle.reports.wording import listed
 
+LONGEST_LABEL = 1000
 Arms = tuple[Integers, tuple[str, ...]]
 """Each row's arm from 0, and what the log calls each arm."""
 
@@ -22,22 +23,24 @@ def read_arms(
 ) -> Arms:
     """Without labels, the arms are those that appear; `ordered` says that their order matters."""
     names, first = table.columns["arm"].categories[0], table.columns["arm"][0]
-    if len(names) > 4 * MAX_ARMS:
-        raise InputError(f"The arm column has over {MAX_ARMS} values. Is it the right column?")
+    spelled = {as_number(x) if _is_number(x) else x.casefold(): x for x in names}
+    if len(spelled) > MAX_ARMS or max(map(len, names)) > LONGEST_LABEL:
+        raise InputError(
+            f"The arm column has over {MAX_ARMS:,} values, or one of over {LONGEST_LABEL} "
+            "characters. Is it the right column? Name another with --columns arm=NAME."
+        )
     # Labels that are numbers claim the whole column: a stray number is then no index.
     if base is None and labels and (first in labels or all(map(_is_number, labels))):
         return _by_label(table, labels)
     if base is not None or (_is_number(first) and (labels or ordered)):
         return _by_number(table, labels, base)
     if labels is None:
-        labels = tuple({as_number(x) if _is_number(x) else x.casefold(): x for x in names}.values())
+        labels = tuple(spelled.values())
         if ordered and sorted(map(str.upper, labels)) != sorted(arm_labels(len(labels))):
             raise InputError(
                 f"The arms are {listed(labels)}, in no known order. List them in order with --arms."
             )
-        labels = arm_labels(
-            min(len(labels), MAX_ARMS), sorted(labels, key=str.upper) if ordered else labels
-        )
+        labels = arm_labels(len(labels), sorted(labels, key=str.upper) if ordered else labels)
     return _by_label(table, labels)
 
 

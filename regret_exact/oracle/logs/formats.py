@@ -124,9 +124,7 @@ def json_array(text: str) -> object:
     try:
         return _AS_WRITTEN.decode(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"The JSON array cannot be read: {error}. If it is huge, write one object a line."
-        ) from None
+        raise InputError(f"The JSON array cannot be read: {error}.") from None
 
 
 def _headers(

@@ -131,7 +131,9 @@ def read_table(source: object, layout: Layout) -> LogTable:
 
 def _from_file(file: TextIOBase, layout: Layout) -> LogTable:
     if re.match(r"\s*\[\s*\{", head := file.read(BLOCK)):
-        return _from_memory(json_array(head + file.read(MAX_ARRAY)), layout)
+        if len(text := head + file.read(MAX_ARRAY)) > MAX_ARRAY:
+            raise InputError(f"A JSON array has at most {MAX_ARRAY:,} characters. Use JSON Lines.")
+        return _from_memory(json_array(text), layout)
     blocks = _blocks(head, file)
     top = next(blocks, [])
     form, start = recognise(top, layout)

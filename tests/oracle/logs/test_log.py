@@ -158,6 +158,8 @@ REFUSED = [
     ("time,arm,reward\n1,0,1\n2,1,1\n1,0,0", "In line 4, time is '1' again"),
     ("date,arm,reward\n01/02/2024,0,1", "In line 2, time is '01/02/2024'"),
     ("t arm reward best arm\n1 0 1 0", "a name with spaces in the header"),
+    ({"arm": list(range(1001)), "reward": [0] * 1001}, "over 1,000 values"),
+    (with_arms("A", "B" * 2000, "B", "A"), "Is it the right column"),
     (7, "A log is a path"),
     ({"t": [1, 2], "arm": [0], "reward": [1, 1]}, "equally long"),
 ]
@@ -233,6 +235,9 @@ def test_lines_are_counted_across_blocks(read, monkeypatch):
     rows = [f"{t},0,1\n" * (t != 70) + "\n" for t in range(100)]
     with pytest.raises(InputError, match="In line 143, the run has t = 71"):
         read("t,arm,reward\n" + "".join(rows))
+    monkeypatch.setattr(table, "MAX_ARRAY", 60)
+    with pytest.raises(InputError, match="at most 60 characters"):
+        read(json.dumps(RECORDS))
     monkeypatch.setattr(table, "MAX_ROWS", 50)
     with pytest.raises(InputError, match="more than 50 rows"):
         read("t,arm,reward\n" + "".join(rows))
