@@ -123,7 +123,7 @@ class Simulation:
     def _numbers(self) -> dict[str, Floats | Integers]:
         run, t = np.indices(self.arms.shape) + 1
         are_whole = all(x.denominator == 1 and abs(x) < 2**53 for x in self.bandit.outcomes)
-        columns = {
+        columns: dict[str, Floats | Integers] = {
             "run": run,
             "t": t,
             "arm": self.arms,
@@ -170,4 +170,4 @@ def _running_totals(terms: Sequence[Number], indices: Integers) -> Floats:
     numerators, denominator = over_common_denominator(fractions)
     if max(denominator, *map(abs, numerators)) * indices.shape[1] >= 2**53:
         return np.array(fractions, float)[indices].cumsum(axis=1)
-    return np.array(numerators, float)[indices].cumsum(axis=1) / float(denominator)
+    return np.asarray(np.array(numerators, float)[indices].cumsum(axis=1) / float(denominator))

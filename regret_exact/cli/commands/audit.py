@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from regret_exact.cli.commands import Purpose
 from regret_exact.cli.options import File, PolicyOptions
@@ -10,8 +10,9 @@ from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, Tolerance,
 from regret_exact.cli.output import Output, emit
 from regret_exact.cli.parameters import Argument
 from regret_exact.cli.progress import progress_bar
+from regret_exact.exact.gate import whole
 from regret_exact.model.bandit import Bandit
-from regret_exact.problems.lists import decimal_commas, items, paired
+from regret_exact.problems.lists import decimal_commas, items, labels, paired
 
 PURPOSE = Purpose.TEST
 
@@ -30,6 +31,9 @@ class AuditOptions(TableOptions):
     budget: Annotated[
         str, option("Tests", "SECONDS", "Leave the exact value out if it would take longer.")
     ] = "2"
+
+    def read(self) -> dict[str, Any]:
+        return super().read() | {"reward_range": items(self.reward_range, "the reward range")}
 
 
 def command(
@@ -52,9 +56,10 @@ def command(
     from regret_exact.oracle.auditing.audit import audit
 
     keys = problem.read_keys(file)
+    means, horizon = str(keys.get("means")), keys.get("horizon")
     # In 1,2,3,4 the commas could be decimal ones, unless the log has more arms than that gives.
     if pairs := None if "arms" in keys else paired(keys.get("means")):
-        problem = replace(problem, means=keys["means"].replace(",", ", "))
+        problem = replace(problem, means=means.replace(",", ", "))
     bandit: Bandit | None = None
     if keys.keys() & {"means", "outcomes", "probabilities"}:
         bandit = problem.read_bandit(file, bernoulli=False)
@@ -66,12 +71,12 @@ def command(
             table_at(log, output),
             bandit,
             problem.read_policy(file),
-            arms=items(keys.get("arms"), "arms"),
-            horizon=keys.get("horizon"),
+            arms=labels(keys.get("arms")),
+            horizon=None if horizon is None else whole(horizon, "horizon", 1),
             progress=progress,
-            **options.read() | {"reward_range": items(options.reward_range, "the reward range")},
+            **options.read(),
         )
     if pairs and not any(report.pulls[len(pairs) :]):
-        raise decimal_commas(keys["means"], "means")
+        raise decimal_commas(means, "means")
     emit(f"{report}\n", output)
     return report.exit_status

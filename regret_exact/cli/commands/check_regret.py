@@ -48,7 +48,7 @@ def command(
             table_at(regrets, output),
             stated.bandit,
             stated.policy,
-            stated.horizon,
+            stated.whole_horizon,
             progress=progress,
             **options.read(),
             **limits.read(),

@@ -47,6 +47,11 @@ def command(
                 )
     with progress_bar("Simulating") as progress:
         result = simulate(
-            problem.bandit, problem.policy, problem.horizon, count, seed=seed, progress=progress
+            problem.bandit,
+            problem.policy,
+            problem.whole_horizon,
+            count,
+            seed=seed,
+            progress=progress,
         )
     emit(f"{result}\n" if summary else result.text(format), output)

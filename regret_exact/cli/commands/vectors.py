@@ -35,7 +35,7 @@ def command(
         document = vectors(
             problem.bandit,
             problem.policy,
-            problem.horizon,
+            problem.whole_horizon,
             depth=depth,
             tolerance=tolerance,
             progress=progress,

@@ -125,10 +125,10 @@ class _Check:
                 report = replace(report, fault=fault, notes=tuple(notes))
                 if fault.breakdown:
                     return report
-                glance, everything = hints.evidence([*stage, *done])
-                if fits := variants(policy, glance, everything):
-                    return replace(report, fits=fits)
-                return replace(report, leads=tuple(hints.leads(found[0], fault, glance)))
+                fits = variants(policy, *hints.evidence([*stage, *done]))
+                return replace(
+                    report, fits=fits, leads=() if fits else (*hints.leads(stage, fault),)
+                )
             if declined := next(filter(None, (trial.declined for trial in stage)), None):
                 notes.append(f"The agent declined {rewards}: {declined.what}.")
                 continue

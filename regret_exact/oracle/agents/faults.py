@@ -133,7 +133,7 @@ class _Votes:
     @property
     def is_guilty(self) -> bool:
         cases, p = np.full(len(self.probabilities), float(len(self.chosen))), self.probabilities
-        evidence = log_evidence(cases, self.counts * 1.0, cases * p, cases * p * (1 - p))
+        evidence = log_evidence(cases, self.counts.astype(float), cases * p, cases * p * (1 - p))
         return bool(evidence.max() > -np.log(DOUBT))
 
     @property

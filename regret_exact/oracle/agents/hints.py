@@ -11,12 +11,13 @@ from regret_exact.oracle.agents.batch import Batch
 from regret_exact.oracle.agents.report import Fault
 from regret_exact.oracle.agents.trial import Trial
 from regret_exact.oracle.fitting.neighbourhood import Evidence
-from regret_exact.oracle.fitting.search import nearer_conventions
+from regret_exact.oracle.fitting.search import usual_conventions
 from regret_exact.policies.policy import Policy
 
 GLANCED_CHOICES = 1_000
 FITTING_CHOICES = {False: 2_000, True: 10_000}
 WEIGHED_CHOICES = 40_000
+EARLY_RUNS = 400
 REPEATED_CHOICES = 200
 
 
@@ -37,10 +38,14 @@ def evidence(trials: Sequence[Trial]) -> tuple[Evidence, Evidence]:
     return _Runs(glanced, glanced), _Runs(weighed, everything)
 
 
-def leads(trial: Trial, fault: Fault, glance: Evidence) -> Iterator[str]:
+def leads(trials: Sequence[Trial], fault: Fault) -> Iterator[str]:
     """For a fault that no variant of the policy explains."""
-    if nearer := nearer_conventions(trial.reference.policy, glance):
-        yield f"no variant fits, but {nearer} comes nearer: state that, to see what is left"
+    trial = next(trial for trial in trials if trial.scripts.arms == fault.arms)
+    # Faulty code often has its own conventions too, and the shortest history then shows those.
+    if (rounds := len(fault.history) + 1) <= trial.plan.depth:
+        early = [trial.judged(trial.play(trial.scripts.numbered(np.arange(EARLY_RUNS), rounds)))]
+        if fit := usual_conventions(trial.reference.policy, _Runs(early, early)):
+            yield f"up to here it fits {fit}, but not later. State that, to see what is left"
     (script,) = trial.scripts.sampled(1, min(REPEATED_CHOICES, max(trial.plan.lengths())))
     if len({tuple(run.arms) for run in trial.play([script] * 3, fault.seed)}) > 1:
         yield "one seed gives different runs: the agent ignores it, or keeps state between runs"

@@ -71,7 +71,7 @@ def _coverage(log: Log, replay: Replay, level: float) -> Assessment:
 def _likelier_order(replay: Replay) -> str | None:
     """A fixed order that explains the ties clearly better than the policy's draws do."""
     tied = replay.tied
-    part = np.s_[tied.any(axis=1), : np.flatnonzero(tied.any(axis=0))[-1] + 1]
+    part = np.s_[np.flatnonzero(tied.any(axis=1)), : np.flatnonzero(tied.any(axis=0))[-1] + 1]
     marked, drawn = tied[part].ravel(), np.log(replay.chances[tied] + TINY).sum()
     for name, variant in without_draws(replay.policy).items():
         ordered = sum(

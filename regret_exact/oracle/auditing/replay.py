@@ -47,7 +47,7 @@ class Retelling:
         setting = Setting(labels, log.horizon, outcomes)
         return cls(log.arms, rewards, Reference(policy, setting, tolerance, blur))
 
-    def __getitem__(self, part: tuple[slice | Mask, slice]) -> Retelling:
+    def __getitem__(self, part: tuple[slice | Integers, slice]) -> Retelling:
         return replace(self, arms=self.arms[part], rewards=self.rewards[part])
 
     def sample(self, rows: int) -> Retelling:

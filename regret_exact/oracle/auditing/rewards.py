@@ -42,7 +42,7 @@ class Split:
         """Of each group's terms. One number stands for as many terms."""
         if isinstance(terms, np.ndarray):
             return np.asarray(np.bincount(self.groups.ravel(), terms.ravel(), self.size), float)
-        return self.rows * float(terms)
+        return np.asarray(self.rows * terms, float)
 
     def centred(self, terms: Floats) -> Floats:
         """Each term less the mean of its group."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -141,7 +141,7 @@ class _Column:
         yield Suspect.CODING, "adds a gap only when the reward falls short", lost, 0
 
     def _hindsight(
-        self, pulls: list[NDArray[np.number]], earned: Floats
+        self, pulls: Sequence[NDArray[np.number]], earned: Floats
     ) -> tuple[Suspect, str, Floats, float]:
         truth = self.truth
         best = np.full(earned.shape, -np.inf)
@@ -151,7 +151,7 @@ class _Column:
         meaning = "uses the best sample mean as its benchmark, which gives an estimated regret"
         return Suspect.BENCHMARK, meaning, self.t * best - earned, 0
 
-    def _fit(self, terms: list[NDArray[np.number]], known: Floats | float = 0) -> Floats:
+    def _fit(self, terms: Sequence[NDArray[np.number]], known: Floats | float = 0) -> Floats:
         """The least-squares weights of the terms in what the column adds to `known`."""
         rows = np.flatnonzero(self.filled)
         rows = rows[:: len(rows) // 100_000 * 2 + 1]

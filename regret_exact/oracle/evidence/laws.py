@@ -16,6 +16,7 @@ from regret_exact.exact.budget import Budget
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge, quoted
+from regret_exact.exact.gate import rational
 from regret_exact.exact.numbers import Floats
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import MAX_HORIZON, Bandit
@@ -36,7 +37,8 @@ def require_numbers(bandit: object) -> Bandit:
     if bandit.is_symbolic or bandit.priors is not None:
         raise InputError("This needs numbers as means. Give fixed means, not symbols or priors.")
     outcomes = (x for arm in bandit.rewards or () for x in arm.outcomes)
-    if any(abs(x) > 1e50 or 0 < abs(x) < 1e-50 for x in [*bandit.means, *outcomes]):
+    sizes = (abs(rational(x, "a mean")) for x in (*bandit.means, *outcomes))
+    if any(size > 1e50 or 0 < size < 1e-50 for size in sizes):
         raise InputError(
             "Means and rewards must be 0, or from 1e-50 to 1e50 in size. Rescale them."
         )

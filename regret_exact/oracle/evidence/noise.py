@@ -54,15 +54,15 @@ class Noise:
         With only an sd, their squared distances from those means must add to at most `squares`.
         Since exp(x - x²/6) ≤ 1 + x + x²/3 for all x, skewed and heavy tails are then paid for.
         """
-        total, expected, terms, squares = (
+        sums, means, count, spread = (
             np.asarray(x, float)[..., None] for x in (total, expected, terms, squares)
         )
         if self.low is None:
-            cost = (squares / self.width**2 + 2 * terms) / 6
-            logs = SLOPES * (total - expected) / self.width - SLOPES**2 * cost
+            cost = (spread / self.width**2 + 2 * count) / 6
+            logs = SLOPES * (sums - means) / self.width - SLOPES**2 * cost
         else:
-            hits, due = ((x - terms * self.low) / self.width for x in (total, expected))
-            logs = SLOPES * hits - coin_cumulant(SLOPES, due, terms)
+            hits, due = ((x - count * self.low) / self.width for x in (sums, means))
+            logs = SLOPES * hits - coin_cumulant(SLOPES, due, count)
         return np.asarray(np.logaddexp.reduce(logs, axis=-1) - math.log(len(SLOPES)))
 
     def margin(self, mean: float, terms: int, threshold: float, squares: float = 0) -> float:

@@ -12,6 +12,7 @@ from typing import Protocol, TypeAlias
 
 from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import InputError
+from regret_exact.exact.gate import rational
 from regret_exact.oracle.fitting.fit import Fit, spelled
 from regret_exact.policies import Policy
 
@@ -153,7 +154,7 @@ class Neighbourhood:
 
     def _line(self, variant: Variant, name: str) -> _Line:
         names = name.split("=")
-        now = float(f"{float(self.built(variant).parameters[names[0]]):.12g}")
+        now = float(f"{float(rational(self.built(variant).parameters[names[0]], name)):.12g}")
         rest = {k: x for k, x in variant.items() if not {*dict(x)} <= {*names}}
 
         def at(x: float) -> Variant:

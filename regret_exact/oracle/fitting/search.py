@@ -44,14 +44,11 @@ def variants(policy: Policy, glance: Evidence, whole: Evidence) -> list[Fit]:
     return []
 
 
-def nearer_conventions(policy: Policy, glance: Evidence) -> Fit | None:
-    """The usual conventions that explain most of what the policy does not, if any do.
-
-    Code with a fault often has its own conventions too, and the shortest history then shows those.
-    """
-    rough = Neighbourhood(policy, Assessor(glance), ("opening", "ties", "clock"))
-    nearest = rough.downhill({})
-    return rough.fit(nearest) if rough.cost(nearest) < rough.cost({}) / 2 else None
+def usual_conventions(policy: Policy, evidence: Evidence) -> Fit | None:
+    """Another opening or tie rule that fits, if the policy's own do not."""
+    near = Neighbourhood(policy, Assessor(evidence), ("opening", "ties"))
+    best = near.downhill({})
+    return near.fit(best) if best and near.holds(best) and not near.holds({}) else None
 
 
 def built_in_fits(

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from regret_exact.exact.arrays import starts_of
 from regret_exact.exact.numbers import Floats, Integers, Mask
 
-MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "-nan")
+MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "-nan"}
 LARGEST = 1e100
 """Sums and squares of smaller numbers cannot overflow."""
 FLOAT_ERROR = 1e-6
@@ -26,7 +26,7 @@ SAMPLE = 5000
 MIN_DIGITS = 2
 """Nobody prints one significant digit, though a column of 0.9 and 0.1 looks that way."""
 
-BLANKS = " \t\r\n\xa0\ufeff"
+BLANKS = ' \t\r\n\xa0\ufeff"'
 """Around a cell. Joined files have a byte-order mark in the middle."""
 TEXT = np.dtypes.StringDType()
 _PLAIN = str.maketrans("−–,", "--.")
@@ -45,10 +45,8 @@ class Column:
     def of_texts(cls, cells: Sequence[str]) -> Column:
         places = defaultdict[str, int](count().__next__)
         codes = np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
-        entries = np.strings.strip(np.array(list(places), TEXT), BLANKS + '"')
-        if any(mark in places or f"{mark} " in places for mark in MISSING):
-            entries[np.isin(entries, MISSING)] = ""
-        return cls(entries, codes)
+        texts = (cell.strip(BLANKS) for cell in places)
+        return cls(np.array(["" if text in MISSING else text for text in texts], TEXT), codes)
 
     @classmethod
     def of_values(cls, values: Iterable[object]) -> Column:
@@ -74,10 +72,14 @@ class Column:
 
     @cached_property
     def empty(self) -> Mask:
-        entries = self.entries
-        return np.asarray(
-            (entries == "" if entries.dtype == TEXT else np.isnan(entries))[self.codes]
-        )
+        marks = self.entries == "" if self.entries.dtype == TEXT else np.isnan(self.entries)
+        return np.asarray(marks[self.codes])
+
+    def holding(self, mark: str) -> Mask:
+        """Which rows have this mark in their text."""
+        if self.entries.dtype != TEXT:
+            return np.zeros(len(self.codes), bool)
+        return (np.strings.find(self.entries.astype(TEXT, copy=False), mark) >= 0)[self.codes]
 
     @cached_property
     def numbers(self) -> Floats:

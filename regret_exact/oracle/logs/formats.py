@@ -50,7 +50,7 @@ class Delimited:
             table = np.loadtxt(lines, object, None, delimiter, ndmin=2, quotechar='"')
         except ValueError:
             return None
-        is_odd = {cell.strip(BLANKS + '"') for cell in set(table[:, 0])} & {"", "#", self.header[0]}
+        is_odd = {cell.strip(BLANKS) for cell in set(table[:, 0])} & {"", "#", self.header[0]}
         fits = table[:, :width].shape == (len(lines), width) and not table[:, width:].any()
         return table if fits and not is_odd else None
 

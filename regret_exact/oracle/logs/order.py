@@ -56,13 +56,13 @@ def run_name(name: str) -> str:
 def _by_round(
     table: LogTable, runs: Integers, names: list[str], played: Integers
 ) -> tuple[Integers, int]:
-    t = table.numbers("t")
+    given = table.numbers("t")
     table.refuse(
         "t",
-        (t % 1 != 0) | (t < 0) | (t > 1e9),
+        (given % 1 != 0) | (given < 0) | (given > 1e9),
         ". Rounds are whole, from 0 or from 1; name a timestamp with --columns time=NAME.",
     )
-    t = t.astype(np.int64)
+    t = given.astype(np.int64)
     order, first = np.argsort(runs << 32 | t, kind="stable"), min(int(t.min()), 1)
     if (wrong := np.flatnonzero(t[order] != played + first)).size:
         at = wrong[0]

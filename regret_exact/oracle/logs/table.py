@@ -15,7 +15,7 @@ import numpy as np
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.numbers import Floats, Integers, Mask
-from regret_exact.oracle.logs.cells import LARGEST, TEXT, Column, NumberColumn
+from regret_exact.oracle.logs.cells import LARGEST, Column, NumberColumn
 from regret_exact.oracle.logs.formats import Rows, json_array, recognise
 from regret_exact.oracle.logs.layout import Layout, folded
 from regret_exact.oracle.reports.wording import listed
@@ -70,12 +70,12 @@ class LogTable:
             ~(np.abs(column.numbers) < LARGEST) & ~column.empty,
             f". It must be a plain number, such as 0.25, below {LARGEST:g} in size.",
         )
-        entries = column.entries
-        if entries.dtype == TEXT and (commas := np.strings.find(entries, ",") >= 0).any():
-            unclear = (re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", cell) for cell in entries[commas])
-            if all(unclear) or (np.strings.find(entries, ".") >= 0).any():
+        if (commas := column.holding(",")).any():
+            cells = column.only(commas).entries
+            unclear = (re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", cell) for cell in cells)
+            if all(unclear) or column.holding(".").any():
                 advice = "Use decimal points throughout, and no thousands separators."
-                self.refuse(role, commas[column.codes], f", where the comma is ambiguous. {advice}")
+                self.refuse(role, commas, f", where the comma is ambiguous. {advice}")
         return column.numbers
 
     def printed(self, role: str) -> NumberColumn:

@@ -36,7 +36,7 @@ def written(
         fields = []
         for mark, (name, column) in zip(marks, columns.items()):
             part = column[start : start + step]
-            texts, places = (arms, part) if name == "arm" else _printed(part)
+            texts, places = (arms, part.astype(np.intp)) if name == "arm" else _printed(part)
             fields.append(np.strings.add(mark.encode(), texts).take(places))
         # Each field is padded with zero bytes to one width.
         rows = np.rec.fromarrays([*fields, np.full(len(part), end)])
@@ -48,7 +48,7 @@ def _printed(numbers: Floats | Integers) -> tuple[NDArray[np.bytes_], Integers]:
     if numbers.dtype == float:
         distinct, places = np.unique(numbers, return_inverse=True)
     else:
-        places, examples = group(*pack([numbers]))
+        places, examples = group(*pack([numbers.astype(np.int64)]))
         distinct = numbers[examples]
     return np.array(list(map(repr, distinct.tolist())), bytes), places
 

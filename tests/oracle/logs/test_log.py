@@ -208,7 +208,7 @@ def test_a_json_value_may_first_appear_late(read):
 
 
 @pytest.mark.parametrize("text", [CLEAN, JSON], ids=["csv", "json"])
-@pytest.mark.parametrize("gap", ["NaN", "null"])
+@pytest.mark.parametrize("gap", ["NaN", "null", " null "])
 def test_an_optional_cell_may_hold_no_number(read, text, gap):
     values = read(text.replace("0.2", gap)).optional["realized_regret"].values
     assert np.isnan(values).tolist() == [[False, True], [False, False]]
