@@ -121,11 +121,11 @@ class Simulation:
         return written(self._numbers(), self.bandit.arms, format)
 
     def _numbers(self) -> dict[str, Floats | Integers]:
-        run, t = np.indices(self.arms.shape) + 1
+        places = np.indices(self.arms.shape) + 1
         are_whole = all(x.denominator == 1 and abs(x) < 2**53 for x in self.bandit.outcomes)
         columns: dict[str, Floats | Integers] = {
-            "run": run,
-            "t": t,
+            "run": places[0],
+            "t": places[1],
             "arm": self.arms,
             "reward": self.rewards.astype(np.int64) if are_whole else self.rewards,
             "propensity": self.propensities,

@@ -79,7 +79,8 @@ class Column:
         """Which rows have this mark in their text."""
         if self.entries.dtype != TEXT:
             return np.zeros(len(self.codes), bool)
-        return (np.strings.find(self.entries.astype(TEXT, copy=False), mark) >= 0)[self.codes]
+        found: Mask = np.strings.find(self.entries.astype(TEXT, copy=False), mark) >= 0
+        return found[self.codes]
 
     @cached_property
     def numbers(self) -> Floats:
