@@ -90,7 +90,7 @@ def read_symbols(given: list[str] | None, notation: str | None = None) -> dict[s
     return symbols
 
 
-class Layout(TypedDict):
+class LayoutKeywords(TypedDict):
     """Keyword arguments for `derive` and `exercises`."""
 
     compact: bool
@@ -114,8 +114,8 @@ class LayoutOptions:
     decimal_comma: Annotated[bool, Option(help="0,60 for 0.60.")] = False
     digits: Annotated[int, Option(help="Significant digits of a rounded number.")] = Printer.digits
 
-    def read(self) -> Layout:
-        return Layout(
+    def read(self) -> LayoutKeywords:
+        return LayoutKeywords(
             compact=self.compact,
             notation=self.notation,
             symbols=read_symbols(self.symbol, self.notation),

@@ -23,7 +23,7 @@ from regret_exact.notes.blocks import (
 from regret_exact.notes.lines import broken
 from regret_exact.notes.markup import reworded, with_citations
 
-Words = tuple[tuple[str, str], ...]
+Rewording = tuple[tuple[str, str], ...]
 
 
 def composed(section: Section, page: layout.Page, define: bool) -> Section:
@@ -32,7 +32,7 @@ def composed(section: Section, page: layout.Page, define: bool) -> Section:
     return replace(section, blocks=composer.paragraphs(section.blocks, section.words))
 
 
-def pieces(block: Block, words: Words = ()) -> Iterator[tuple[str, Section]]:
+def pieces(block: Block, words: Rewording = ()) -> Iterator[tuple[str, Section]]:
     """Every piece within a block, by name, with no punctuation after a display."""
     if isinstance(block, Piece):
         ends_a_sentence = any(isinstance(part, str) for part in block.blocks)
@@ -53,7 +53,7 @@ class _Composer:
     stated: set[str] = field(default_factory=set)
     """The labels of the theorems so far. Any other is cited by its name."""
 
-    def paragraphs(self, blocks: Iterable[Block], words: Words) -> list[Block]:
+    def paragraphs(self, blocks: Iterable[Block], words: Rewording) -> list[Block]:
         joined: list[Block] = []
         for block in self._resolved(blocks, words):
             last = joined[-1] if joined else None
@@ -65,7 +65,7 @@ class _Composer:
                 joined.append(block)
         return joined
 
-    def _resolved(self, blocks: Iterable[Block], words: Words) -> Iterator[Block]:
+    def _resolved(self, blocks: Iterable[Block], words: Rewording) -> Iterator[Block]:
         def prose(text: str) -> str:
             return reworded(with_citations(text, self.stated), words)
 

@@ -11,7 +11,7 @@ from regret_exact.engine.trace import Trace
 from regret_exact.engine.values.results import run_of
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import one_of
-from regret_exact.notes.derivations import Source, solved
+from regret_exact.notes.derivations import ProblemOrFile, solved
 from regret_exact.notes.derivations.style import Style
 from regret_exact.notes.document import FORMATS
 from regret_exact.notes.printer import Printer
@@ -19,7 +19,7 @@ from regret_exact.problems.problem import Result, Solving
 
 
 def macros(
-    problem: Source | Result | Trace,
+    problem: ProblemOrFile | Result | Trace,
     formulas: Mapping[str, str],
     format: str = "latex",
     numbers: str = "decimals",

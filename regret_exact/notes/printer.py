@@ -132,9 +132,8 @@ class Printer:
 
     def decimal_tex(self, text: str) -> str:
         """Of a decimal such as 0.60 or 1.5e-8."""
-        mantissa, _, exponent = text.replace(".", "{,}" if self.decimal_comma else ".").partition(
-            "e"
-        )
+        mantissa, _, exponent = text.partition("e")
+        mantissa = mantissa.replace(".", "{,}") if self.decimal_comma else mantissa
         return mantissa + (rf"\times10^{{{int(exponent)}}}" if exponent else "")
 
     @property
@@ -172,13 +171,13 @@ class Printer:
         return self._rounded(value, next(agreed, 1))
 
     def _rounded(self, value: Fraction | Enclosure, digits: int | None = None) -> Typeset:
-        number, digits = sum(_ends(value), Fraction(0)) / 2, digits or self.digits
+        number, digits = Enclosure.of(value).midpoint, digits or self.digits
         # Zeros that only fill the places before the point would be read as digits.
         if digits < (before := len(str(int(min(abs(number), 10**LONGEST))))) <= ENCLOSURE_DIGITS:
             digits = before
         text = decimal_text(number, digits)
         mantissa, e, exponent = text.partition("e")
-        if "." in mantissa and _ends(value) != (Fraction(decimal.Decimal(text)),) * 2:
+        if "." in mantissa and _ends(value) != (Fraction(text),) * 2:
             # The trailing zeros of a rounded number are significant.
             mantissa += "0" * (digits - len(mantissa.replace(".", "").lstrip("-0")))
         more = next((n for n in range(digits + 1, LONGEST) if _agree(value, n)), None)
@@ -189,12 +188,10 @@ class Printer:
     def _decimal(
         self, text: str, value: Value, places: int, finer: Callable[[], Typeset] | None
     ) -> Typeset:
-        shown = Fraction(decimal.Decimal(text))
+        printed, shown = self.decimal_tex(text), Fraction(text)
         if _ends(value) == (shown, shown):
-            return Typeset(self.decimal_tex(text), shown)
-        return Typeset(
-            self.decimal_tex(text), shown, False, value, Fraction(10) ** -places / 2, finer
-        )
+            return Typeset(printed, shown)
+        return Typeset(printed, shown, False, value, Fraction(10) ** -places / 2, finer)
 
     def _expression(self, node: Expr) -> Typeset:
         """Each node keeps its value unless a coefficient had to be rounded."""
@@ -216,9 +213,8 @@ class Printer:
         if node.is_Add:
             text = "+".join(part.tex for part in parts).replace("+-", "-")
         elif node.is_Pow:
-            text = (
-                bracketed(first.tex) if "^" in first.tex else first.operand
-            ) + f"^{{{rest[0].tex}}}"
+            base = bracketed(first.tex) if "^" in first.tex else first.operand
+            text = f"{base}^{{{rest[0].tex}}}"
         elif node.is_Mul:
             lead = first.operand if first.is_sum else "-" if first.tex == "-1" else first.tex
             text = product(lead, *(part.operand for part in rest))

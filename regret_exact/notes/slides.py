@@ -22,7 +22,6 @@ from regret_exact.notes.blocks import (
 SPARE = 3.5
 """In ems: how much more a slide holds than its highest table, for a lead-in and the spacing."""
 
-
 _NUMBERED = re.compile(r"\*\*(\w+ \d+)\.\*\* ")
 """A heading that is run into its paragraph, as an exercise's is."""
 

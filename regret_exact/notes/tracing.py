@@ -21,7 +21,7 @@ FEW_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Column:
+class TraceColumn:
     """One quantity, by round and arm. It is exact, or else rounded throughout."""
 
     name: str
@@ -58,7 +58,7 @@ class Column:
         )
 
 
-def columns(trace: Trace, places: int, numbers: str = "auto") -> list[Column]:
+def columns(trace: Trace, places: int, numbers: str = "auto") -> list[TraceColumn]:
     """The chances come last. A score that only repeats the estimate is left out."""
     blank = (None,) * len(trace.arms)
     names = dict.fromkeys(name for each in reversed(trace.rounds) for name in each.quantities)
@@ -67,7 +67,7 @@ def columns(trace: Trace, places: int, numbers: str = "auto") -> list[Column]:
     if "estimate" in found and all(score in (blank, estimate) for score, estimate in both):
         found.pop("score", None)
     found["chance"] = [each.probabilities for each in trace.rounds]
-    return [Column(name, values, places, numbers) for name, values in found.items()]
+    return [TraceColumn(name, values, places, numbers) for name, values in found.items()]
 
 
 def places(rounds: Iterable[TracedRound], digits: int) -> int:

@@ -54,7 +54,7 @@ from regret_exact.proof.moves import (
     without,
 )
 
-Reason = str | Theorem
+Cited = str | Theorem
 """A rule's name, or an earlier theorem."""
 
 SIMPLIFYING = {
@@ -76,7 +76,7 @@ MAX_WORK = 10_000
 """Symbols written by the rules in one search. A step of a textbook writes a few hundred."""
 
 
-class Route(NamedTuple):
+class Trail(NamedTuple):
     end: Term
     steps: tuple[Theorem, ...]
 
@@ -84,10 +84,10 @@ class Route(NamedTuple):
 class Search(Rewriting):
     """An attempt to get from one line to the next by the given reasons, and algebra."""
 
-    def __init__(self, reasons: Sequence[Reason], relation: str) -> None:
+    def __init__(self, reasons: Sequence[Cited], relation: str) -> None:
         super().__init__()
         self.rules = [name for name in SIMPLIFYING if name in reasons]
-        self.placed: list[Reason] = []
+        self.placed: list[Cited] = []
         """The other rules, and each theorem read either way."""
         for reason in (x for x in reasons if x not in SIMPLIFYING):
             self.placed += [reason] if isinstance(reason, str) else [reason, symmetry(reason)]
@@ -97,16 +97,16 @@ class Search(Rewriting):
         self._work = 0
 
     def prove(self, left: Term, right: Term) -> Theorem | None:
-        ahead: dict[Form, Route] = {}
-        behind: dict[Form, Route] = {}
+        ahead: dict[Form, Trail] = {}
+        behind: dict[Form, Trail] = {}
         variants = (
             self._variants(left, self.relation),
             self._variants(right, CONVERSE[self.relation]),
         )
         for pair in zip_longest(*variants):
-            for route, reached in zip(pair, (ahead, behind)):
-                if route is not None:
-                    reached.setdefault(form := normal_form(route.end), route)
+            for trail, reached in zip(pair, (ahead, behind)):
+                if trail is not None:
+                    reached.setdefault(form := normal_form(trail.end), trail)
                     if form in ahead and form in behind:
                         there, back = ahead[form], behind[form]
                         meeting = algebra(there.end, back.end)
@@ -128,16 +128,16 @@ class Search(Rewriting):
                     return bridged(term, step)
         return None
 
-    def _variants(self, term: Term, relation: str) -> Iterator[Route]:
+    def _variants(self, term: Term, relation: str) -> Iterator[Trail]:
         """Breadth first. Most searches fail or end early, so the steps are joined only later."""
-        queue, seen = [Route(term, ())], {term}
+        queue, seen = [Trail(term, ())], {term}
         yield queue[0]
         for start, steps in queue:
             placed = self._one_step(start) if self.placed else ()
             for step in filter(None, chain([self.rewritten(start)], placed)):
                 if end(step) not in seen and statement(step).relation in ("=", relation):
                     seen.add(end(step))
-                    queue.append(Route(end(step), (*steps, step)))
+                    queue.append(Trail(end(step), (*steps, step)))
                     yield queue[-1]
                     if len(queue) == MAX_VARIANTS:
                         return

@@ -58,9 +58,7 @@ def command(
     kind = one_of(kind or ("map" if varied[1:] else "mean" if varied else default), "kind", KINDS)
     first = problems[0]
     if not policies and (kind != "contributions" or not isinstance(first, CountsProblem)):
-        raise InputError(
-            "A figure needs a policy. Contributions can be drawn for given counts too."
-        )
+        raise InputError("A figure needs a policy or, for contributions, given counts.")
     if varied and (kind not in ("mean", "map") or (kind == "mean" and varied[1:])):
         raise InputError("--vary takes one arm with --kind mean, and two with --kind map.")
     if value and kind in ("laws", "contributions"):
@@ -88,10 +86,8 @@ def command(
                 figure = plots.plot_map(*subject, varied or None, values, **look, **limits)
         elif policies:
             draw = {"laws": plots.plot_laws, "time": plots.plot_over_time}
-            analyses = {
-                name: x.solve(**limits, rounds=kind == "time") for name, x in policies.items()
-            }
-            figure = draw.get(kind, plots.plot_contributions)(analyses, **look)
+            found = {name: x.solve(**limits, rounds=kind == "time") for name, x in policies.items()}
+            figure = draw.get(kind, plots.plot_contributions)(found, **look)
         else:
             counts = {x.name or "": x.allocation for x in problems if isinstance(x, CountsProblem)}
             figure = plots.plot_contributions(counts, **look)

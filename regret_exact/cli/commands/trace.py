@@ -56,22 +56,14 @@ def command(
 
 def _text(trace: Trace, digits: int) -> str:
     places = tracing.places(trace.rounds, Printer(digits=digits).digits)
-    name = trace.arms.__getitem__
-    columns, rows = tracing.columns(trace, places), []
+    name, columns, rows = trace.arms.__getitem__, tracing.columns(trace, places), []
     for at, each in enumerate(trace.rounds):
+        paid = {each.arm: short_text(each.reward or 0) + " (impossible)" * each.is_impossible}
         for arm, pulls in enumerate(each.counts.pulls):
             cells = (x.text(x.values[at][arm]) for x in columns)
-            paid = short_text(each.reward or 0) + " (impossible)" * each.is_impossible
-            rows.append(
-                [str(at + 1) * (not arm), name(arm), str(pulls), *cells, paid * (arm == each.arm)]
-            )
-    header = [
-        "round",
-        "arm",
-        "count",
-        *("≈ " * (not x.is_exact) + x.name for x in columns),
-        "reward",
-    ]
+            rows.append([str(at + 1) * (not arm), name(arm), str(pulls), *cells, paid.get(arm, "")])
+    heads = ("≈ " * (not x.is_exact) + x.name for x in columns)
+    table = text_table(rows, ["round", "arm", "count", *heads, "reward"]).rstrip()
     said = []
     if found := tracing.worked_arm(trace):
         each, arm = found
@@ -82,19 +74,17 @@ def _text(trace: Trace, digits: int) -> str:
             f"  = {written_out(substitute(formula, values))}",
             _alone(each.quantities["score"][arm], places, "  = ", "  ≈ "),
         ]
-    next_choice = tracing.next_choice(
-        trace.rounds[-1], name, lambda x: _alone(x, digits, "", "about ")
-    )
-    said += (fill(sentence, 96) for sentence in [*next_choice, *tracing.remarks(trace, name)])
+    coming = tracing.next_choice(trace.rounds[-1], name, lambda x: _alone(x, digits, "", "about "))
+    said += (fill(sentence, 96) for sentence in [*coming, *tracing.remarks(trace, name)])
     totals = [f"probability of these assignments: {describe(trace.probability, digits)}"]
     if trace.path is not None:
         totals += (f"{in_words(x)}: {describe(getattr(trace.path, x), digits)}" for x in REGRETS)
-    parts = [repr(trace.policy), text_table(rows, header).rstrip(), *map("\n".join, (said, totals))]
+    parts = [repr(trace.policy), table, *map("\n".join, (said, totals))]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _alone(value: Quantity, places: int, if_exact: str, if_rounded: str) -> str:
-    column = tracing.Column("", [[value]], places)
+    column = tracing.TraceColumn("", [[value]], places)
     return (if_exact if column.is_exact else if_rounded) + column.text(value)
 
 
@@ -111,12 +101,7 @@ def _record(trace: Trace) -> Record:
             data |= {"possible": not each.is_impossible, "explored": each.explored}
         return data
 
-    head = {
-        "format": FORMAT,
-        "kind": "trace",
-        "arms": list(trace.arms),
-        "policy": repr(trace.policy),
-    }
+    head: Record = {"format": FORMAT, "kind": "trace", "arms": list(trace.arms)}
+    head |= {"policy": repr(trace.policy), "probability": trace.probability}
     regrets = {name: getattr(trace.path, name) for name in REGRETS if trace.path is not None}
-    rounds = list(map(of_round, trace.rounds))
-    return head | {"probability": trace.probability} | regrets | {"rounds": rounds}
+    return head | regrets | {"rounds": list(map(of_round, trace.rounds))}

@@ -27,12 +27,11 @@ from regret_exact.problems.notation import Notation
 from regret_exact.problems.problem import Result, Single, Solving
 
 Subject: TypeAlias = Result | comparison.Rivals
-Source: TypeAlias = Problem | str | PathLike[str]
-"""A problem, or its file."""
+ProblemOrFile: TypeAlias = Problem | str | PathLike[str]
 
 
 def derive(
-    problem: Source | Subject | Trace,
+    problem: ProblemOrFile | Subject | Trace,
     *,
     title: str | None = None,
     unit: str | None = None,
@@ -77,7 +76,7 @@ def derive(
     return Document(literal(title or ""), [definitions(n), *blocks], n.words)
 
 
-def solved(problem: Source | Subject, computation: Solving) -> Subject:
+def solved(problem: ProblemOrFile | Subject, computation: Solving) -> Subject:
     """The result of a problem or of its file. A result stays as it is."""
     problem = load_problem(problem) if isinstance(problem, str | PathLike) else problem
     if isinstance(problem, Alternatives):

@@ -14,7 +14,7 @@ from regret_exact.notes.blocks import NEW_PARAGRAPH, Block, Equation, Link, Piec
 from regret_exact.notes.derivations.rules import formula_tex, introduced, policy_name
 from regret_exact.notes.derivations.style import FEW_ARMS
 from regret_exact.notes.markup import plain_prose
-from regret_exact.notes.tracing import Column
+from regret_exact.notes.tracing import TraceColumn
 from regret_exact.notes.wording import Wording
 from regret_exact.policies import Policy
 from regret_exact.policies.policy import Quantity
@@ -74,7 +74,7 @@ def worked_score(each: TracedRound, arm: int, places: int, words: Wording) -> Eq
     return Equation(symbol, [Link(substituted, sign), *links], ".")
 
 
-def _by_arm(trace: Trace, columns: Sequence[Column], words: Wording) -> Tabular:
+def _by_arm(trace: Trace, columns: Sequence[TraceColumn], words: Wording) -> Tabular:
     """A row for each arm in each round."""
     n, rows = words.notation, []
     for at, each in enumerate(trace.rounds):
@@ -86,7 +86,7 @@ def _by_arm(trace: Trace, columns: Sequence[Column], words: Wording) -> Tabular:
     return Tabular(header, rows, "rl" + "r" * (len(header) - 2), wraps=False)
 
 
-def _by_round(trace: Trace, column: Column, words: Wording) -> Tabular:
+def _by_round(trace: Trace, column: TraceColumn, words: Wording) -> Tabular:
     """One quantity as books tabulate it: a row for each round and a column for each arm."""
     n, rows = words.notation, []
     for each, values in zip(trace.rounds, column.values):
@@ -98,11 +98,11 @@ def _by_round(trace: Trace, column: Column, words: Wording) -> Tabular:
     return Tabular(header, rows, "r" * len(header))
 
 
-def _head(column: Column) -> str:
+def _head(column: TraceColumn) -> str:
     return r"${\approx}$ " * (not column.is_exact) + plain_prose(column.name.capitalize())
 
 
-def _cell(column: Column, value: Quantity, words: Wording) -> str:
+def _cell(column: TraceColumn, value: Quantity, words: Wording) -> str:
     if isinstance(value, Beta):
         return f"${words.printer.beta(value)}$"
     if is_symbolic(value):

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from math import prod
-from typing import TypeAlias
 
 from regret_exact.engine.analysis import Analysis
 from regret_exact.engine.tree import Tree, tree
 from regret_exact.exact.numbers import Value, Written, is_symbolic
+from regret_exact.model.history import History
 from regret_exact.notes import layout
 from regret_exact.notes.arithmetic import Typeset, inline, times
 from regret_exact.notes.blocks import Block, Branch, IfItFits, Piece, Tabular
@@ -23,8 +23,6 @@ MAX_DRAWN = 20
 MAX_ROUNDS = 6
 MAX_WALKED = 8000
 """A tree is not even walked if it could have more paths than this."""
-
-Steps: TypeAlias = tuple[tuple[int, Fraction], ...]
 
 
 def small_tree(result: Analysis, style: Style) -> Tree | None:
@@ -47,7 +45,8 @@ def paths(paths: Tree, style: Style) -> Iterator[Block]:
     yield f"The assignments and rewards can follow {how_many}."
     symbols = style.notation.assignment_at, style.notation.reward_at
     levels = [f"${at(t)}$" for t in range(1, paths.horizon + 1) for at in symbols]
-    figure = Branch(r"$\bullet$", "", list(_branches((), _choices(paths), style)), levels)
+    branches = _branches(History((), len(style.labels)), _choices(paths), style)
+    figure = Branch(r"$\bullet$", "", list(branches), levels)
     caption = (
         "The tree branches on the arm and then on its reward"
         f"{', round after round' * (paths.horizon > 1)}. Each branch carries its "
@@ -60,11 +59,14 @@ def paths(paths: Tree, style: Style) -> Iterator[Block]:
     yield Piece("paths", [IfItFits([worked], [plain])])
 
 
-def _choices(paths: Tree) -> dict[Steps, Probabilities]:
+def _choices(paths: Tree) -> dict[object, Probabilities]:
+    """By history."""
     return {node.history: node.arm_probabilities for level in paths.levels for node in level}
 
 
-def _branches(past: Steps, choices: dict[Steps, Probabilities], style: Style) -> Iterator[Branch]:
+def _branches(
+    past: History, choices: dict[object, Probabilities], style: Style
+) -> Iterator[Branch]:
     def edge(chance: Value) -> str:
         return "".join(x.marked for x in _factors([chance], replace(style.printer, digits=3)))
 
@@ -72,7 +74,7 @@ def _branches(past: Steps, choices: dict[Steps, Probabilities], style: Style) ->
         outcomes = [
             Branch(str(style.printer.given(y)), edge(p), list(_branches(after, choices, style)))
             for y, p in style.bandit.distributions[arm].possible
-            if (after := (*past, (arm, y))) in choices
+            if (after := past.after(arm, y)) in choices
         ]
         if outcomes:
             yield Branch(style.name(arm), edge(chance), outcomes)

@@ -37,13 +37,13 @@ MAP_STEPS = 40
 MAX_HORIZONS = 200
 REGRET = "E(pseudo_regret)"
 
-Values: TypeAlias = str | Iterable[str] | Mapping[str, str]
-"""Formulas, which may be given by their labels."""
+Formulas: TypeAlias = str | Iterable[str] | Mapping[str, str]
+"""They may be given by their labels."""
 Policies: TypeAlias = PolicyLike | Sequence[PolicyLike] | Mapping[str, PolicyLike]
 _Place = TypeVar("_Place")
 
 
-class Options(LookOptions, Solving):
+class CurveOptions(LookOptions, Solving):
     """Those of every figure, and those of `analyze`."""
 
 
@@ -51,8 +51,8 @@ def plot_against_horizon(
     bandit: Bandit,
     policies: Policies,
     horizon: int,
-    values: Values = REGRET,
-    **options: Unpack[Options],
+    values: Formulas = REGRET,
+    **options: Unpack[CurveOptions],
 ) -> Figure:
     """Each value at the horizons from 1 on, as a regret beside its bound."""
     (look, limits), last = _split(bandit, options), whole(horizon, "horizon", 1)
@@ -73,8 +73,8 @@ def plot_against_mean(
     policies: Policies,
     horizon: int,
     arm: object = None,
-    values: Values = REGRET,
-    **options: Unpack[Options],
+    values: Formulas = REGRET,
+    **options: Unpack[CurveOptions],
 ) -> Figure:
     """Each value as one Bernoulli arm's mean, by default the last arm's, runs from 0 to 1."""
     look, limits = _split(bandit, options)
@@ -96,8 +96,8 @@ def plot_map(
     policy: Policies,
     horizon: int,
     arms: Sequence[object] | None = None,
-    value: Values = REGRET,
-    **options: Unpack[Options],
+    value: Formulas = REGRET,
+    **options: Unpack[CurveOptions],
 ) -> Figure:
     """One value as the means of two Bernoulli arms, by default the last two, run from 0 to 1."""
     (look, limits), count = _split(bandit, options), len(bandit.arms)
@@ -124,7 +124,7 @@ def plot_map(
     return figure
 
 
-def _split(bandit: Bandit, options: Options) -> tuple[Look, Solving]:
+def _split(bandit: Bandit, options: CurveOptions) -> tuple[Look, Solving]:
     limits = Solving(
         arithmetic=options.pop("arithmetic", "exact"),
         budget=options.pop("budget", None),
@@ -183,7 +183,7 @@ def _defined(value: Callable[[_Place], Value], places: Iterable[_Place]) -> list
     return found
 
 
-def _labelled(values: Values, look: Look) -> dict[str, str]:
+def _labelled(values: Formulas, look: Look) -> dict[str, str]:
     """By their own labels, by what stands before a colon, or else by the formula as it is set."""
     if isinstance(values, Mapping):
         return {literal(label): formula for label, formula in values.items()}

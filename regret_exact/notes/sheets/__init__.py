@@ -13,7 +13,7 @@ from regret_exact.exact.budget import Budget, checked
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.gate import sequence, whole
 from regret_exact.notes.blocks import NEW_PARAGRAPH, Block, Choices, Piece
-from regret_exact.notes.derivations import Source
+from regret_exact.notes.derivations import ProblemOrFile
 from regret_exact.notes.document import Document
 from regret_exact.notes.glossary import in_order
 from regret_exact.notes.markup import literal
@@ -36,7 +36,7 @@ def exercises(
     count: int | None = None,
     kinds: Iterable[str] | None = None,
     *,
-    like: Source | None = None,
+    like: ProblemOrFile | None = None,
     solutions: bool = False,
     multiple_choice: bool = False,
     title: str | None = None,

@@ -13,7 +13,7 @@ from regret_exact.problems.notation import Notation, product, subscripted
 from regret_exact.proof import theorems
 from regret_exact.proof.chain import Chain, CheckedStep
 from regret_exact.proof.kernel import rules
-from regret_exact.proof.kernel.printing import Shape, Style, written, written_claim
+from regret_exact.proof.kernel.printing import Printable, Spelling, written, written_claim
 from regret_exact.proof.kernel.rules import (
     CONDITIONAL_MEAN,
     CONDITIONAL_VARIANCE,
@@ -59,12 +59,12 @@ def tex(term: Term, notation: Notation) -> str:
     return written(term, _style(notation))
 
 
-def _style(n: Notation) -> Style:
+def _style(n: Notation) -> Spelling:
     def variable(name: str) -> str:
         letter = {"t": n.round, "i": n.arm}.get(name[0]) or n.unused(name[0])
         return subscripted(letter, name[1:]) if name[1:] else letter
 
-    def style(term: Shape, parts: list[str]) -> str:
+    def style(term: Printable, parts: list[str]) -> str:
         match term:
             case ("number", value):
                 return fraction_tex(exact_text(value))  # Never rounded, however long.

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from regret_exact.exact.formatting import short_text
 
-Shape: TypeAlias = tuple[Any, ...]
+Printable: TypeAlias = tuple[Any, ...]
 """A term, or one of the forms that exist only in print, such as ("()", term)."""
-Style: TypeAlias = Callable[[Shape, list[str]], str]
+Spelling: TypeAlias = Callable[[Printable, list[str]], str]
 """Writes an operator, given its term and its written arguments."""
 
 SIGNS = {"=": "=", ">=": "≥", "<=": "≤", ">": ">", "<": "<"}
@@ -49,10 +49,10 @@ PLAIN: Mapping[str, str] = {
 }
 
 
-def written(term: Shape, style: Style) -> str:
+def written(term: Printable, style: Spelling) -> str:
     """The term with just the brackets that keep its meaning."""
 
-    def bracketed(part: Shape, needed: bool) -> str:
+    def bracketed(part: Printable, needed: bool) -> str:
         return written(("()", part) if needed else part, style)
 
     match term:
@@ -81,7 +81,7 @@ def written(term: Shape, style: Style) -> str:
     return style(term, parts)
 
 
-def written_claim(claim: Shape, style: Style) -> str:
+def written_claim(claim: Printable, style: Spelling) -> str:
     """A comparison as a statement. An indicator on both sides says where it is claimed."""
     match claim:
         case ("=" | ">=" | "<=" as sign, ("*", where, x), ("*", again, y)) if (
@@ -92,7 +92,7 @@ def written_claim(claim: Shape, style: Style) -> str:
     return _compared(claim, style)
 
 
-def plain(term: Shape) -> str:
+def plain(term: Printable) -> str:
     """For a terminal or a message, where the term may be a malformed one."""
     try:
         return written(term, plain_style)
@@ -100,11 +100,11 @@ def plain(term: Shape) -> str:
         return f"Term{tuple(term)}"
 
 
-def plain_statement(fact: Shape) -> str:
+def plain_statement(fact: Printable) -> str:
     return f"{plain(fact[0])} {SIGNS[fact[1]]} {plain(fact[2])}"
 
 
-def plain_style(term: Shape, parts: list[str]) -> str:
+def plain_style(term: Printable, parts: list[str]) -> str:
     match term:
         case ("round" | "arm" | "real", name):
             return str(name)
@@ -115,19 +115,19 @@ def plain_style(term: Shape, parts: list[str]) -> str:
     return PLAIN[term[0]].format(*parts)
 
 
-def _compared(comparison: Shape, style: Style) -> str:
+def _compared(comparison: Printable, style: Spelling) -> str:
     return style(comparison, [written(side, style) for side in comparison[1:]])
 
 
-def _is_loose(term: Shape) -> bool:
+def _is_loose(term: Printable) -> bool:
     """Whether the term is a sum or a difference, or starts with a minus sign."""
     first = _first_factor(term)
     return term[0] in ("+", "-") or (first[0] == "number" and first[1] < 0)
 
 
-def _first_factor(term: Shape) -> Shape:
+def _first_factor(term: Printable) -> Printable:
     return _first_factor(term[1]) if term[0] == "*" else term
 
 
-def _last_factor(term: Shape) -> Shape:
+def _last_factor(term: Printable) -> Printable:
     return _last_factor(term[2]) if term[0] == "*" else term
