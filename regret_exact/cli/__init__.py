@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    gc.set_threshold(50_000)  # Imports and tables make many objects and next to no cycles.
+    gc.set_threshold(300_000)  # Imports and tables make many objects and next to no cycles.
     atexit.register(gc.freeze)  # Nor is there anything to collect on the way out.
     try:
         # Imported here, so that Ctrl-C is quiet during start-up too.

@@ -1,5 +1,6 @@
 """The options that commands share: a problem file's keys, and the limits on a job."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import one_of
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import Policy, as_policy
+from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
 from regret_exact.problems.problem import PolicyProblem, Problem, singles
 from regret_exact.problems.reader import about, bandit_from, checked_keys, problem_from
 from regret_exact.problems.toml import read_toml
@@ -31,6 +33,14 @@ Json = Annotated[bool, Option(help="Write JSON, with whole fractions.")]
 Seed = Annotated[int, Option(help="The same seed gives the same output.")]
 Title = Annotated[str | None, Option(help="A heading.", panel="Problem")]
 Examples = Annotated[bool, Option(help="Take the worked examples in the package.")]
+
+NotationName = Annotated[
+    str | None, Option("--notation", metavar="NAME", help=f"One of {', '.join(NOTATIONS)}.")
+]
+Symbols = Annotated[
+    list[str] | None,
+    Option("--symbol", metavar="NAME=TEX,...", help=f"Your own symbols for {', '.join(SYMBOLS)}."),
+]
 
 _RIVALS = (
     ({"means"}, {"gaps"}, {"outcomes", "probabilities"}),
@@ -80,7 +90,7 @@ class PolicyOptions:
             given["expected_counts"] = numbered if len(counts) > 1 else counts[0]
         if file is None:
             return given
-        if re.fullmatch(r"[\d.,;/%]+", str(file)) and not file.exists():
+        if re.fullmatch(r"[\d.,;/%]+", str(file)) and not os.path.exists(file):
             raise InputError(
                 f"{quoted(str(file))} is not a file. A list is one word with decimal points "
                 "and no spaces, as in --means 0.6,0.45."
@@ -184,8 +194,16 @@ def read_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str
     return pairs
 
 
+def read_symbols(given: list[str] | None, notation: str | None = None) -> dict[str, str]:
+    """Checked at once, so that a mistake is not laid to a problem file."""
+    pairs = [pair for text in given or () for pair in text.split(",") if pair.strip()]
+    symbols = read_pairs(pairs, "--symbol", r"mean=\theta")
+    Notation.of(notation or "bar", symbols)
+    return symbols
+
+
 def expanded(files: list[Path]) -> Iterator[Path]:
     """Windows' shells leave wildcards to the program."""
     for file in files:
-        matches = [] if file.exists() else sorted(glob(str(file), recursive=True))
+        matches = [] if os.path.exists(file) else sorted(glob(str(file), recursive=True))
         yield from map(Path, matches) if matches else [file]

@@ -42,7 +42,7 @@ def replacing(destination: Path) -> Iterator[Path]:
         if destination.exists() and not destination.is_file():
             yield destination  # A device or a pipe is written to, never replaced.
             return
-        target = destination.resolve()
+        target = Path(os.path.realpath(destination))
         with TemporaryDirectory(dir=target.parent, prefix=".") as folder:
             scratch = Path(folder, destination.name)
             yield scratch
@@ -87,7 +87,7 @@ def _write(pieces: Iterable[str], file: Path | int) -> None:
 
 def _descriptor(path: Path) -> int | None:
     """The open file that a name like /dev/stdout stands for. Opening it again would erase it."""
-    for name in (path, path.parent / path.readlink() if path.is_symlink() else path):
+    for name in (path, path.parent / path.readlink() if os.path.islink(path) else path):
         if name.name.isdecimal() and name.parent.resolve() == Path("/dev/fd").resolve():
             return int(name.name)
     return None

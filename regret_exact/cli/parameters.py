@@ -38,7 +38,7 @@ class Argument(Option):
 
 def parameters_of(command: Callable[..., object]) -> Iterator[tuple[Option, click.Parameter]]:
     for each in inspect.signature(command, eval_str=True).parameters.values():
-        if is_dataclass(each.annotation):
+        if _is_group(each):
             yield from parameters_of(each.annotation)
         else:
             kind, declared = get_args(each.annotation)
@@ -50,11 +50,15 @@ def call(command: Callable[..., object], parsed: Mapping[str, object]) -> object
     """With what Click has parsed. What was not given keeps its default."""
     given = {}
     for name, each in inspect.signature(command, eval_str=True).parameters.items():
-        if is_dataclass(each.annotation):
+        if _is_group(each):
             given[name] = call(each.annotation, parsed)
         elif (value := parsed[name]) not in (None, ()):
             given[name] = list(value) if isinstance(value, tuple) else value
     return command(**given)
+
+
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return is_dataclass(parameter.annotation)
 
 
 def _parameter(each: inspect.Parameter, kind: type, declared: Option) -> click.Parameter:

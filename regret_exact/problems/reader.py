@@ -175,8 +175,8 @@ def _problem(keys: Mapping[str, object]) -> Problem:
             problem = read(value, keys, bandit)
             reader = ClaimReader(bandit.arms, unsolved(problem).symbols)
             claims = tuple(reader.table(table, result))
-            assumed = next((x for key, x in table.items() if folded(key) == "assume"), ())
-            assumptions = tuple(map(reader.assumption, one_or_more(assumed, "assume")))
+            assumed = (one_or_more(table[x], "assume") for x in table if folded(x) == "assume")
+            assumptions = tuple(reader.assumption(x) for texts in assumed for x in texts)
         return replace(
             problem, title=title, unit=unit, name=name, claims=claims, assumptions=assumptions
         )

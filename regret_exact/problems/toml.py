@@ -14,11 +14,12 @@ MAX_NESTING = 8
 _TOO_DEEP = f"Lists and tables may be nested at most {MAX_NESTING} deep."
 
 # tomllib needs quadratic time and memory for a dotted key.
-_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){100}""")
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){20}""")
 # To tomllib [0,60, 0,45] is four numbers. Only its spacing tells, so it is kept as text.
 _WHOLE_NUMBERS = re.compile(r"(?mi)^[ \t]*+(means|expected_counts)[ \t]*+=[ \t]*+\[([-\d,\s]*+)\]")
 _HINTS = {
     r"[^\S \t]": "Replace the no-break space, or other special space, by an ordinary one.",
+    r"^\s*```": "Remove the lines of ``` that came with the text.",
     r"[“”‘’]": 'Use straight quotation marks: "A".',
     r"[−–]": "Use the keyboard's minus sign, or put the number in quotation marks.",
     r";": "Separate items with commas, and write decimals with points.",

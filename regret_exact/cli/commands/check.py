@@ -3,13 +3,23 @@
 from collections import Counter
 from dataclasses import replace
 from json import dumps
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
 from regret_exact import documents
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.document_options import NotationName, Symbols, read_symbols
-from regret_exact.cli.options import Assume, EngineOptions, Examples, Json, ProblemOptions, expanded
+from regret_exact.cli.options import (
+    Assume,
+    EngineOptions,
+    Examples,
+    Json,
+    NotationName,
+    ProblemOptions,
+    Symbols,
+    expanded,
+    read_symbols,
+)
 from regret_exact.cli.output import Output, complain, emit, ending
 from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.progress import progress_bar
@@ -72,7 +82,7 @@ def command(
     sources += [(file.name, file) for file in example_files() if examples]
     if not sources and not claim:
         raise InputError("Name the files to check, or give --claim or --examples.")
-    if output is not None and any(x and x.resolve() == output.resolve() for _, x in sources):
+    if output is not None and realpath(output) in (realpath(x) for _, x in sources if x):
         raise InputError(f"-o would write over {printable(output)}, which is being checked.")
     limits = engine.read()
 
