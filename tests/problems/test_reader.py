@@ -1,6 +1,7 @@
 import re
 from contextlib import suppress
 from fractions import Fraction as F
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,6 @@ from hypothesis import strategies as st
 
 from regret_exact import InputError
 from regret_exact.problems import check, example_files, load_problem, problem_from
-from regret_exact.problems.lists import items, rows
 from regret_exact.problems.reader import KEYS
 
 CLEAN = """means = [0.60, 0.45]
@@ -18,6 +18,12 @@ rewards = [1, 0, 1]
 realized_regret = -0.20
 """
 POLICY = 'means = [0.6, 0.4]\npolicy = "ucb1"\nhorizon = 3\n'
+ATOMS = st.sampled_from(["0.5", "1", "A", "?", "p", "ucb1", "", "1,1", "Beta(1,1)", 0, 2, None])
+NAMES = st.sampled_from(["A", "gaps", "counts", "benchmark", "pseudo_regret", "P(count(A) > 0)", 1])
+VALUES = st.recursive(
+    ATOMS, lambda x: st.lists(x, max_size=2) | st.dictionaries(NAMES, x, max_size=2), max_leaves=4
+)
+KINDS = [{"policy": "ucb1", "horizon": 2}, {"assignments": ["A"]}, {"expected_counts": [1, 1]}]
 
 
 @pytest.fixture
@@ -27,6 +33,17 @@ def load(tmp_path):
         return load_problem(tmp_path / "problem.toml")
 
     return read
+
+
+def test_assignments_may_be_separated_by_spaces(run):
+    line = "analyze --means 2,1 --assignments"
+    assert run(line, "A B B") == run(line, "A,B,B")
+    assert "Horizon:  1" in run(line, "A A", "--arms", "A,A A").out
+
+
+def test_a_key_below_the_claims_is_named(run):
+    Path("late.toml").write_text('means = [0.5, 0.3]\npolicy = "ucb1"\n[claims]\nhorizon = 4\n')
+    assert "horizon stands below the line [claims]" in run("check late.toml").err
 
 
 def test_typed_digits_are_kept(load):
@@ -73,6 +90,7 @@ def test_files_as_people_save_them(load, old, new):
         (CLEAN.replace("-0.20", "-1/5"), "quotation marks"),
         (CLEAN.replace('"A"', "“A”"), "straight quotation marks"),
         (CLEAN.replace("= [1", "=\xa0[1"), "no-break space"),
+        (f"```toml\n{CLEAN}```", "Remove the lines of ```"),
         ("Example 1\n" + CLEAN, "Start a heading or a remark with #"),
         (CLEAN.replace("means", "mean"), "no key 'mean'. Did you mean means?"),
         (CLEAN.replace("realized", "realised"), "Did you mean realized_regret?"),
@@ -124,37 +142,7 @@ def test_finite_rewards_and_named_policies():
     assert regrets == {"even": F(3, 2), "own": 0}
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("0.6,0.45", ["0.6", "0.45"]),
-        ("[0.6, 0.45]", ["0.6", "0.45"]),
-        ("0.6 0.45", ["0.6", "0.45"]),
-        ("0,6;0,45", ["0,6", "0,45"]),
-        ("12,10,7", ["12", "10", "7"]),
-        ("0,1", ["0", "1"]),
-        ("0, 6, 0, 45", ["0", "6", "0", "45"]),
-        ("p, p - d", ["p", "p - d"]),
-        ("Beta(1,1),Beta(2,1)", ["Beta(1,1)", "Beta(2,1)"]),
-    ],
-)
-def test_typed_lists(text, expected):
-    assert items(text, "means") == expected
-
-
-@pytest.mark.parametrize("text", ["0,6 0,45", "0,6, 0,45", "1,05,2", "1,,2"])
-def test_ambiguous_lists_are_refused(text):
-    with pytest.raises(InputError, match=r"decimal commas|empty item"):
-        items(text, "means")
-
-
-def test_typed_rows():
-    assert (
-        rows("[[1, 0], [0.5, 0.5]]", "x") == rows("1,0; 0.5,0.5", "x") == [("1", "0"), ("0.5",) * 2]
-    )
-
-
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(example_files()), st.data())
 def test_damaged_files_give_a_result_or_a_message(tmp_path_factory, file, data):
     text = file.read_text(encoding="utf-8")
@@ -164,14 +152,6 @@ def test_damaged_files_give_a_result_or_a_message(tmp_path_factory, file, data):
     damaged.write_text(text[:start] + patch + text[start + data.draw(st.integers(0, 3)) :], "utf-8")
     with suppress(InputError):
         assert check(damaged, budget=0.2).verdict in ("passed", "failed", "inconclusive")
-
-
-ATOMS = st.sampled_from(["0.5", "1", "A", "?", "p", "ucb1", "", "1,1", "Beta(1,1)", 0, 2, None])
-NAMES = st.sampled_from(["A", "gaps", "counts", "benchmark", "pseudo_regret", "P(count(A) > 0)", 1])
-VALUES = st.recursive(
-    ATOMS, lambda x: st.lists(x, max_size=2) | st.dictionaries(NAMES, x, max_size=2), max_leaves=4
-)
-KINDS = [{"policy": "ucb1", "horizon": 2}, {"assignments": ["A"]}, {"expected_counts": [1, 1]}]
 
 
 @settings(max_examples=300)

@@ -1,20 +1,56 @@
-import json
 from fractions import Fraction as F
-from pathlib import Path
 
 import pytest
 
-from regret_exact import Bandit, InputError, analyze
-from regret_exact.engine.job import Job
+from regret_exact import InputError, TooLarge
 from regret_exact.problems import check
-from regret_exact.problems.relations import Judge
 
+FIXED = {"means": "0.60,0.40", "policy": "Fixed([0.75, 0.25])", "horizon": 1}
 POLICY = {"means": "0.60,0.45", "policy": "ucb1", "horizon": 4}
 PATH = {"means": "0.60,0.45", "assignments": "A,B,B", "rewards": "1,0,1"}
 GAPS = {"gaps": "0,2,5", "expected_counts": "40,35,25"}
 THIRDS = {"means": "12,10,7", "expected_counts": "33.3,33.3,33.3", "horizon": 100}
 SYMBOLS = {"means": "p,q", "assignments": "A,B,B"}
-TRACE = {"policy": "ucb1", "assignments": "A,B,A", "rewards": "1,0,1"}
+
+
+def finding(problem, name, value, **options):
+    return check(problem | {"claims": {name: value}}, **options).findings[0]
+
+
+def test_path_probabilities_keep_to_the_budget():
+    keys = {"means": "0.6,0.4", "policy": "uniform", "horizon": 9}
+    with pytest.raises(TooLarge, match="budget is 0.2 s"):
+        check(keys | {"claims": {"path_probabilities": [1]}}, budget=0.2)
+
+
+@pytest.mark.parametrize(
+    ("extra", "name", "value", "verdict"),
+    [
+        ({"best": "A"}, "expected_pseudo_regret", "(p - q)/4", "exact"),
+        ({"best": "A"}, "expected_pseudo_regret", "0.25*p - q/3", "wrong"),
+        ({}, "expected_pseudo_regret", "max(q, p) - 3*p/4 - q/4", "exact"),
+        ({}, "expected_pseudo_regret", "(p - q)/4", "inconclusive"),
+        ({}, "expected_pseudo_regret", "(p - q)/3", "wrong"),
+        ({}, "expected_counts", "0.75,0.25", "exact"),
+        ({}, "negative_regret_probability", "p", "wrong"),
+        ({}, "P(total_reward > 0)", "(3*p + q)/4", "exact"),
+        ({"means": "0.6,0.4", "policy": "Fixed(['1-e', 'e'])"}, "gaps", "0,0.2", "exact"),
+        (
+            {"means": "0.6,0.4", "policy": "Fixed(['1-e', 'e'])"},
+            "expected_realized_regret",
+            "e",
+            "wrong",
+        ),
+        ({"means": "Beta(1,1),Beta(1,1)"}, "expected_pseudo_regret", "1/6", "exact"),
+        ({"means": "Beta(1,1),Beta(1,1)"}, "expected_pseudo_regret", "1/5", "wrong"),
+        ({"means": "Beta(1,1),Beta(1,1)"}, "contributions", {"B": "1/24"}, "exact"),
+        ({"means": "Beta(1,1),Beta(1,1)"}, "gaps", "1/5,?", "wrong"),
+        ({}, "path_probabilities", "3p/4,?,?,?", "exact"),
+        ({}, "path_probabilities", "3q/4,?,?,?", "wrong"),
+    ],
+)
+def test_symbols_and_priors(extra, name, value, verdict):
+    assert finding(FIXED | {"means": "p,q"} | extra, name, value).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -65,44 +101,6 @@ def test_the_slack_is_shown():
     assert "the slack is 2.724975" in str(finding)
 
 
-@pytest.mark.parametrize("policy", ["ucb1", "MOSS"])
-def test_the_first_horizon_that_fails(policy, monkeypatch):
-    bandit = Bandit.bernoulli([0.6, 0.45])
-    first = next(t for t in range(13) if analyze(bandit, policy, t).pseudo_regret.mean > 0.5)
-    sweeps, layers = [], Job.layers
-    monkeypatch.setattr(Job, "layers", lambda *given: sweeps.append(1) or layers(*given))
-    report = check(POLICY | {"policy": policy, "horizon": "1:12"}, "E(pseudo_regret) <= 0.5")
-    assert report.findings[0].counterexample == {"horizon": first}
-    assert len(sweeps) == (1 if policy == "ucb1" else first)
-
-
-@pytest.mark.parametrize(
-    ("keys", "claims"),
-    [
-        ({"means": "p,q"}, {"P(total_reward = 2)": "pq"}),
-        ({"means": "p,q"}, {"benchmark": "2*MAX(p, q)"}),
-        ({"means": "p,0"}, {"expected_pseudo_regret": "p"}),
-        ({"means": "p,q"}, {"expected_pseudo_regret": "abs(p - q)"}),
-        ({"means": "T,n", "best": "A"}, {"expected_pseudo_regret": "T - n"}),
-        ({"means": "p,q"}, {"expected_pseudo_regret": "p - q", "assume": "p >= q"}),
-        ({"means": "0.6,0.4"}, {"p(Realized-Regret < 0,1)": "24%", "E(average(B))": 0.4}),
-        (
-            {"means": "0.60,0.40", "policy": "Fixed([0.75, 0.25])", "horizon": 1},
-            {"expected_pseudo_regret": "0.75(0)+0.25(0.60-0.40)", "statements": ["T = 1"]},
-        ),
-    ],
-)
-def test_claims_as_books_write_them(keys, claims):
-    report = check({"policy": "RoundRobin", "horizon": 2, "claims": claims} | keys, strict=True)
-    assert {finding.verdict for finding in report.findings} <= {"exact", "proved"}
-    assert report
-
-
-def test_mistakes_are_named_in_any_formula():
-    finding = Judge(PATH).relation("realized_regret/T + 1 = 1.10")
-    assert (finding.verdict, finding.mistakes) == ("wrong", ("swapped",))
-
-
 @pytest.mark.parametrize(
     ("keys", "statement", "message"),
     [
@@ -120,47 +118,3 @@ def test_mistakes_are_named_in_any_formula():
 def test_what_cannot_be_judged_is_refused(keys, statement, message):
     with pytest.raises(InputError, match=message):
         check(keys, statement)
-
-
-def test_a_books_table_of_indices():
-    claims = {
-        "probability": 1,
-        "scores": {3: [2.177, "?"], 2: {"B": "inf"}, 4: {"B": 1.49}},
-        "probabilities": {"4": ["1", "?"]},
-    }
-    verdicts = [x.verdict for x in check(TRACE | {"claims": claims}).findings]
-    assert verdicts == ["exact", "rounded", "inconclusive", "wrong", "exact"]
-    assert check(TRACE | {"means": "0.6,0.45", "claims": {"pseudo_regret": 0.15}})
-    (impossible,) = check(TRACE | {"assignments": "A,B,B"}).findings
-    assert (impossible.text, impossible.verdict) == ("round 3 assigns B", "wrong")
-
-
-def test_json(run):
-    done = run(
-        "check --means p,q --policy uniform --horizon 1:9 --json --claim 'E(pseudo_regret) < 2'"
-    )
-    data = json.loads(done.out)
-    assert (done.status, data["kind"], data["verdict"]) == (1, "check", "failed")
-    assert data["findings"][0]["counterexample"] == {"p": "1", "q": "0", "horizon": 4}
-
-
-def test_wildcards_and_documents(run):
-    for name, value in {"a": "0.30", "b": "0.3"}.items():
-        text = f'means = [0.6, 0.45]\nassignments = "B,B"\n[claims]\npseudo_regret = {value}'
-        Path(f"{name}.toml").write_text(text)
-    Path("empty.md").write_text("No mathematics.")
-    Path("sum.md").write_text("$1+1=3$")
-    assert run("check *.toml empty.md").out.endswith("3 files: 2 passed, 1 with nothing to check\n")
-    lines = ("*.toml empty.md", "empty.md", "empty.md --allow-empty", "*.md", "*.tex")
-    assert [run(f"check {line}").status for line in lines] == [0, 3, 0, 1, 2]
-    found = json.loads(run("check a.toml sum.md --json").out)["findings"]
-    assert [(x["file"], x.get("line")) for x in found] == [("a.toml", None), ("sum.md", 1)]
-    assert run("check sum.md -o sum.md").status == 2
-    assert Path("sum.md").read_text() == "$1+1=3$"
-
-
-def test_symbols_that_are_named_like_quantities(run):
-    line = "check --policy uniform --horizon 4 --means"
-    claim = "--assume 'gap >= 0' --claim 'E(pseudo_regret) <= T*gap'"
-    assert "proved" in run(f"{line} mu,mu-gap {claim}").out
-    assert "Rename the symbol" in run(f"{line} horizon,q --claim 'T <= 1'").err

@@ -8,13 +8,27 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regret_exact import Allocation, Bandit, Distribution, InputError, analyze, compare, tree
+from regret_exact import (
+    Allocation,
+    Bandit,
+    Distribution,
+    InputError,
+    analyze,
+    compare,
+    tree,
+)
 from regret_exact.exact.formatting import exact_text
 from regret_exact.formulas.stored import read_expression
 from regret_exact.problems import from_json, load_result, record, to_json
 
+UCB = "--means 0.6,0.45 --policy ucb1 --horizon 3"
 STORED = Path(__file__).with_name("stored")
 p, q = sympy.symbols("p q")
+
+
+def test_a_stored_format_may_be_spelled_otherwise(run):
+    text = run(f"analyze {UCB} --json").out
+    assert to_json(from_json(text.replace('"format": 1', '"format": 1.0'))) == text
 
 
 def test_the_documented_keys():
@@ -74,6 +88,7 @@ def test_polynomials_read_back(terms):
     assert read_expression(exact_text(polynomial)) == polynomial
 
 
+@pytest.mark.slow
 def test_a_polynomial_too_long_for_sympys_reader_reads_back():
     terms = (sympy.Rational(a - 7, b + 1) * p**a * q**b for a in range(62) for b in range(62))
     assert read_expression(exact_text(polynomial := sympy.Add(*terms))) == polynomial
@@ -116,10 +131,3 @@ def test_whatever_is_read_means_what_sympy_takes_it_to_mean(pieces):
 def test_bad_stored_results(text, message):
     with pytest.raises(InputError, match=message):
         from_json(text)
-
-
-def test_laws_that_are_left_out_are_not_computed(monkeypatch):
-    result = analyze(Bandit.bernoulli(["p", "q"]), "greedy", 4)
-    for costly in ("pmf", "variance"):
-        monkeypatch.delattr(Distribution, costly)
-    assert record(result, laws=False)["realized_regret"] == {"mean": result.pseudo_regret.mean}

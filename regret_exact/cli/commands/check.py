@@ -94,7 +94,7 @@ def command(
             return found, _section(name, found)
         if claim or assume:
             raise InputError(f"{printable(file)}: --claim and --assume are not for a document.")
-        problem, symbols = options.read_keys(), read_symbols(symbol)
+        problem, symbols = options.read_keys(), read_symbols(symbol, notation)
         report = documents.check_document(
             file, problem=problem, notation=notation, symbols=symbols, strict=strict, **solving
         )
