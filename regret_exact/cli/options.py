@@ -34,9 +34,7 @@ Seed = Annotated[int, Option(help="The same seed gives the same output.")]
 Title = Annotated[str | None, Option(help="A heading.", panel="Problem")]
 Examples = Annotated[bool, Option(help="Take the worked examples in the package.")]
 
-NotationName = Annotated[
-    str | None, Option("--notation", metavar="NAME", help=f"One of {', '.join(NOTATIONS)}.")
-]
+NotationName = Annotated[str | None, Option("--notation", help=f"One of {', '.join(NOTATIONS)}.")]
 Symbols = Annotated[
     list[str] | None,
     Option("--symbol", metavar="NAME=TEX,...", help=f"Your own symbols for {', '.join(SYMBOLS)}."),

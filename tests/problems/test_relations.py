@@ -19,7 +19,7 @@ def finding(problem, name, value, **options):
 
 def test_path_probabilities_keep_to_the_budget():
     keys = {"means": "0.6,0.4", "policy": "uniform", "horizon": 9}
-    with pytest.raises(TooLarge, match="budget is 0.2 s"):
+    with pytest.raises(TooLarge, match=r"budget is 0\.2 s"):
         check(keys | {"claims": {"path_probabilities": [1]}}, budget=0.2)
 
 

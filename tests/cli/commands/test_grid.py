@@ -3,6 +3,8 @@ import io
 import json
 from fractions import Fraction as F
 
+import pytest
+
 from regret_exact import Bandit, analyze
 from regret_exact.problems import from_json
 
