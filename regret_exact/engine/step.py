@@ -9,7 +9,7 @@ import numpy as np
 
 from regret_exact.exact.arrays import ragged_range, times
 from regret_exact.exact.budget import checkpoint
-from regret_exact.exact.numbers import Integers
+from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.recycling import Recycler
 from regret_exact.model.lattice import BYTES_PER_LANDING, Array, Layer
 from regret_exact.model.state_weights import StateWeights
@@ -113,14 +113,16 @@ class Step:
         for arm, arm_weights in enumerate(weights):
             taken = np.flatnonzero(self.pieces.plays[arm])
             rows, offsets, lengths, columns = (x[taken] for x in self.pieces[:4])
-            if self.by_state and lengths.sum() == len(values) == len(arm_weights):
-                flow = times(values, arm_weights)
-            else:
-                flow = values[ragged_range(self.sources[rows] + offsets, lengths)]
-                flow = times(flow, arm_weights[ragged_range(columns, lengths, int(self.by_state))])
+            flow = values
+            if lengths.sum() != len(values) or self.branches > 1:
+                flow = values[_selection(self.sources[rows] + offsets, lengths, len(values))]
+            if not self.by_state:
+                arm_weights = arm_weights[columns].repeat(lengths)
+            elif len(arm_weights) != len(flow):
+                arm_weights = arm_weights[_selection(columns, lengths, len(arm_weights))]
+            flow = times(flow, arm_weights)
             for move in np.flatnonzero(self.arms == arm).tolist():
                 checkpoint()
-                places = ragged_range(self.landings[move, rows] + offsets, lengths)
                 # A slice, since NumPy would take a lone polynomial for a sequence.
                 factor = factors[move : move + 1]
                 moved = flow if factors[move] == 1 else times(flow, factor)
@@ -128,5 +130,19 @@ class Step:
                     above, slope, below = (x[move] for x in self.shares)
                     moved = moved * ragged_range(above[rows] + offsets * slope, lengths, slope)
                     moved /= np.repeat(below[rows], lengths)
-                np.add.at(result, places, moved)
+                places = _selection(self.landings[move, rows] + offsets, lengths, len(result))
+                if places.dtype == bool:
+                    result[places] += moved
+                else:
+                    np.add.at(result, places, moved)
         return result
+
+
+def _selection(starts: Integers, lengths: Integers, size: int) -> Mask | Integers:
+    """The entries of these stretches. If in order, as a mask, which NumPy copies run by run."""
+    runs = np.empty(2 * len(starts) + 1, np.int64)
+    runs[:-1:2], runs[1::2], runs[-1] = starts, lengths, size
+    runs[2::2] -= starts + lengths
+    if runs.min() < 0 or 2 * len(runs) > size:
+        return ragged_range(starts, lengths)
+    return (np.arange(len(runs)) & 1).astype(bool).repeat(runs)

@@ -29,7 +29,7 @@ from regret_exact.model.lattice import Lattice, Layer
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
 
-NUMBA_SECONDS, NUMBA_BYTES = 0.35, 1.5e8
+NUMBA_SECONDS, NUMBA_BYTES = 0.22, 1.5e8
 """What it costs to load compiled code."""
 MEMORY_BYTES = 400
 """About what one of a policy's memories takes."""
@@ -83,7 +83,7 @@ def sweep(
             forecast.round_done(size, len(layer.memories) > 1.15 * memories)
             # A policy that is asked state by state takes far longer than the arithmetic.
             compiles = mass.workers is None and mass.compiles and policy.traits.on_arrays
-            if compiles and seconds > max(1.2 * slowest, 1e-3):
+            if compiles and seconds > max(1.2 * slowest, 6e-4):
                 slowest = seconds
                 if _compiling_pays(seconds * forecast.rounds_ahead()):
                     mass.workers = workers

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from numba import njit
-from numba.core.event import Event, Listener, register
+from regret_exact.exact.threads import COMPILATIONS, without_collections
 
-from regret_exact.exact.threads import COMPILATIONS
+with without_collections():
+    from numba import njit
+    from numba.core.event import Event, Listener, register
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -38,4 +39,12 @@ class _Noting(Listener):  # type: ignore[misc]
 
 
 register("numba:compiler_lock", _Noting())
-COMPILATIONS.append(None)
+
+
+@kernel()
+def _nothing() -> None:
+    """The first call of any kernel loads the other half of Numba."""
+
+
+with without_collections():
+    _nothing()

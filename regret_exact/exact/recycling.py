@@ -14,6 +14,11 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 SMALL_BYTES = 1 << 20
 """The system's allocator reuses such blocks by itself."""
+HEAP_BYTES = 32_000_000
+
+# glibc maps a block afresh unless it has freed a larger one, up to about this size (mallopt(3),
+# M_MMAP_THRESHOLD). Layers only grow, so without this each round would map all its arrays.
+np.empty(HEAP_BYTES, np.uint8)
 
 
 class Recycler:
@@ -29,7 +34,7 @@ class Recycler:
         while unused and len(unused[-1]) < size:
             unused.pop()
         # Pages that are never touched cost nothing, so room to grow is free.
-        block = unused.pop() if unused else np.empty(2 * size + 16 * SMALL_BYTES, np.uint8)
+        block = unused.pop() if unused else np.empty(2 * size + HEAP_BYTES, np.uint8)
         # Views of this array refer to it and not to the block, because a memoryview lies between.
         array = np.frombuffer(block.data, kind, prod(shape))
         finalize(array, Recycler._take_back, ref(self), purpose, block)

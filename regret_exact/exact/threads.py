@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice, pairwise
 from typing import TypeVar
@@ -23,12 +25,27 @@ MIN_SHARE = 100_000
 
 
 COMPILATIONS: list[object] = []
-"""Gains an entry when Numba is loaded, and whenever it compiles a kernel or reads one from disk."""
+"""Gains entries whenever Numba compiles a kernel or reads one from disk."""
 
 
 def compiled_is_loaded() -> bool:
     """Once Numba has been loaded, its kernels pay even on small arrays."""
     return bool(COMPILATIONS)
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For loading a library, which makes no garbage. Looking for some is a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # The pair makes all objects old, with no search.
+            gc.freeze()
+            gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
 class Workers(ThreadPoolExecutor):
