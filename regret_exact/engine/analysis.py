@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypedDict, Unpack
 
-from regret_exact.engine.job import Job, PolicyLike
+from regret_exact.engine.job import Job
 from regret_exact.engine.result import Analysis as Analysis
 from regret_exact.engine.routes.choice import route_for, symbolic_route
 from regret_exact.engine.routes.result import Routed
@@ -17,6 +17,7 @@ from regret_exact.exact.gate import sequence
 from regret_exact.exact.numbers import Value
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import as_policy
+from regret_exact.policies.spelling import PolicyLike
 
 
 class Options(TypedDict, total=False):

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from math import prod
+from math import inf, nextafter, prod
 from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
 
-from regret_exact.engine.job import Job, PolicyLike
+from regret_exact.engine.job import Job
 from regret_exact.engine.values.points import AtPoint, Contraction
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import Budget, Progress
@@ -27,6 +27,7 @@ from regret_exact.formulas.exactly import number, probability
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.lattice import Array
 from regret_exact.policies.policy import Policy
+from regret_exact.policies.spelling import PolicyLike
 
 MAX_POINTS = 10**7
 MAX_GRID_ARMS = 30
@@ -133,9 +134,18 @@ class Grid:
 
     def _value(self, weight: float, unit: int = 1) -> Fraction | Enclosure:
         if self.is_exact:
-            return reduced(weight, self._sums.scale.denominator * unit)
-        value = Fraction(float(weight))
-        return self._sums.scale.widened(value, value, self.horizon).clipped(0, self.horizon)
+            return reduced(int(weight), self._sums.scale.denominator * unit)
+        relative, absolute = self._errors
+        error = float(weight) * relative + absolute
+        lower, upper = nextafter(weight - error, -inf), nextafter(weight + error, inf)
+        return Enclosure(Fraction(max(lower, 0)), Fraction(min(upper, self.horizon)))
+
+    @cached_property
+    def _errors(self) -> tuple[float, float]:
+        """In floats, which are far faster; raised to cover their own rounding and underflow."""
+        scale, raised = self._sums.scale, 1 + 2**-50
+        absolute = float(self.horizon * scale.absolute_error) + 2**-1000
+        return float(scale.relative_error) * raised, absolute * raised
 
     def __repr__(self) -> str:
         points = prod(map(len, self.means))

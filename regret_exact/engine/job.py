@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from math import exp, log
-from typing import TypeAlias
 
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.folding import FixedMeans, Likelihood, PriorMeans
@@ -25,7 +24,6 @@ from regret_exact.policies import as_policy
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Setting
 
-PolicyLike: TypeAlias = Policy | str | Callable[..., object]
 MAX_FLOAT_WEIGHT_HORIZON = 800
 """Weights without the means reach 2^T. Past this horizon, floats hold their averages instead."""
 

@@ -67,7 +67,8 @@ def sweep(
                 kept, sources = dropper.thinned(layer) if dropper else (layer, layer.starts)
                 if compiled_is_loaded():
                     mass.workers = workers
-                step = Step.of(kept, sources, policy, setting, averaged, mass.workers and recycler)
+                memory = recycler if mass.workers else None
+                step = Step.of(kept, sources, policy, setting, averaged, memory)
             # The last round's kernel has run while this one was planned.
             yield layer, mass, step
             with advising(reached):

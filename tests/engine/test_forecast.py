@@ -94,6 +94,20 @@ def test_what_is_said_to_fit_does_fit(foreseen):
     assert analyze(TWO, "EpsilonGreedy(0.1)", fits, budget=0.2).horizon == fits > 25
 
 
+def test_compiling_a_kernel_is_not_taken_for_the_pace_of_a_job(foreseen, monkeypatch):
+    step, compilations = Step.of, []
+
+    def compiling(layer, *rest):
+        if 20 <= layer.played < 24:
+            foreseen.seconds += 2
+            compilations.append(None)
+        return step(layer, *rest)
+
+    monkeypatch.setattr(forecast, "COMPILATIONS", compilations)
+    monkeypatch.setattr(Step, "of", compiling)
+    assert analyze(TWO, "ucb1", 60, arithmetic="bounds", budget=12).horizon == 60
+
+
 def test_a_job_that_just_fits_is_not_refused(foreseen):
     analyze(TWO, "EpsilonGreedy(0.1)", 40)
     analyze(TWO, "EpsilonGreedy(0.1)", 40, budget=1.01 * foreseen.seconds)

@@ -1,11 +1,9 @@
-"""Priors, grids and the Bayes-optimal induction."""
-
-from fractions import Fraction as F
+"""Priors, and the Bayes-optimal induction."""
 
 import pytest
 import sympy
 
-from regret_exact import Bandit, Beta, InputError, TooLarge, analyze, analyze_grid
+from regret_exact import Bandit, Beta, InputError, TooLarge, analyze
 from regret_exact import policies as P
 from tests.policies import textbook as book
 from tests.policies.cases import agree, same_law
@@ -60,26 +58,3 @@ def test_a_doubt_that_cannot_be_settled_stops_the_job():
 def test_an_induction_out_of_reach_is_refused():
     with pytest.raises(TooLarge, match=r"reaches \d+ rounds"):
         P.BayesOptimal().value(500)
-
-
-@pytest.mark.parametrize("policy", ["EpsilonGreedy(0.1)", "PlayTheWinner", "Softmax(0.5)"])
-@pytest.mark.parametrize("arithmetic", ["exact", "bounds"])
-def test_a_grid_equals_one_analysis_a_point(policy, arithmetic):
-    grid = analyze_grid([[0, 0.3, "2/3", 1], [0.3, 0.9]], policy, 7, arithmetic=arithmetic)
-    results = {point: analyze(Bandit.bernoulli(point), policy, 7) for point in grid.points}
-    assert len(results) == 8
-    for point, result in results.items():
-        assert agree(grid.regret(point), result.realized_regret.mean)
-        assert all(map(agree, grid.expected_counts(point), result.expected_counts))
-    assert grid.worst.point == max(results, key=lambda x: float(results[x].pseudo_regret.mean))
-    assert grid.worst.regret == grid.regret(grid.worst.point)
-
-
-def test_a_grid_of_three_arms():
-    grid = analyze_grid([[0.1, 0.2, 0.9], [0.5], [0.3, 0.7]], "ucb1", 7)
-    assert (
-        grid.regret([0.2, 0.5, 0.7])
-        == analyze(Bandit.bernoulli([0.2, 0.5, 0.7]), "ucb1", 7).pseudo_regret.mean
-    )
-    with pytest.raises(InputError, match="not on the grid"):
-        grid.regret([F(1, 3), 0.5, 0.7])
