@@ -23,11 +23,10 @@ def test_options_override_the_file(run):
 
 MEAN_SOMETHING_ELSE = {
     # An agent is tried on many problems, so these say which.
-    "check-policy": {"--arms", "--horizon", "--policy", "--rewards", "--seed"},
+    "check-policy": {"--arms", "--horizon", "--policy", "--rewards"},
     "audit": {"--budget"},  # Of one optional part.
     "simulate": {"--format"},  # Of a log, not a document.
     "plot": {"--kind", "--output"},  # A figure needs a file.
-    "vectors": {"--tolerance"},  # It marks near ties, and judges nothing.
 }
 
 
