@@ -63,8 +63,8 @@ def _command(name: str, arguments: list[str]) -> int:
         context.exit()
 
     helping = click.Option(HELP, is_flag=True, is_eager=True, callback=show_help)
-    command = click.Command(name, params=[*(x for _, x in parameters), helping])
-    command.add_help_option = False
+    options = [*(each for _, each in parameters), helping]
+    command = click.Command(name, params=options, add_help_option=False)
     status = call(function, command.make_context(name, arguments).params)
     return status if isinstance(status, int) else 0
 

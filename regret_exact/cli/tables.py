@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-
-from rich.cells import cell_len
+from unicodedata import category, east_asian_width
 
 MAX_ALIGNED = 60
 """A longer cell, such as a polynomial, does not widen its column."""
@@ -20,17 +19,24 @@ def text_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str
     ):
         return "".join(_stacked(row, header) for row in body[1:])
     widths = [
-        max((size for size in map(cell_len, column) if size <= MAX_ALIGNED), default=0)
+        max((size for size in map(cell_width, column) if size <= MAX_ALIGNED), default=0)
         for column in zip(*body)
     ]
     if header:
-        widths = list(map(max, widths, map(cell_len, header)))
+        widths = list(map(max, widths, map(cell_width, header)))
         body.insert(1, ["-" * width if name else "" for name, width in zip(header, widths)])
     lines = (
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths))
+        "  ".join(cell + " " * (width - cell_width(cell)) for cell, width in zip(row, widths))
         for row in body
     )
     return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def cell_width(text: str) -> int:
+    """In a terminal's columns: none for an accent or a joiner, and two for a wide character."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (east_asian_width(x) in "WF") for x in text if category(x) not in ("Mn", "Cf"))
 
 
 def _stacked(row: Sequence[str], header: Sequence[str]) -> str:

@@ -12,8 +12,6 @@ PASSED: Final = "passed"
 FAILED: Final = "failed"
 INCONCLUSIVE: Final = "inconclusive"
 
-EXIT_STATUS = {PASSED: 0, FAILED: 1, INCONCLUSIVE: 3}
-
 
 @dataclass(frozen=True, repr=False)
 class Report(ABC):
@@ -33,7 +31,7 @@ class Report(ABC):
 
     @property
     def exit_status(self) -> int:
-        return EXIT_STATUS[self.verdict]
+        return {PASSED: 0, FAILED: 1, INCONCLUSIVE: 3}[self.verdict]
 
     def assert_passed(self) -> None:
         """Raises an AssertionError with the whole report, on "inconclusive" too."""

@@ -31,12 +31,11 @@ from regret_exact.problems.findings import CheckReport, Finding
 from regret_exact.problems.judging import places_typed
 from regret_exact.problems.problem import Solving
 from regret_exact.problems.reader import about, example_files, printable
-from regret_exact.problems.report import EXIT_STATUS, FAILED, INCONCLUSIVE, PASSED, Verdict
+from regret_exact.problems.report import FAILED, INCONCLUSIVE, PASSED, Verdict, worst
 
 PURPOSE = Purpose.CHECK
 
-STATUS = {"not checked": 2} | {x: EXIT_STATUS[x] for x in (FAILED, INCONCLUSIVE, PASSED)}
-"""Among several files, the first of these that occurs decides."""
+NOT_CHECKED = "not checked"
 EMPTY = "with nothing to check"
 """Such a document, beside one that passes, is no reason to stop a commit."""
 
@@ -100,7 +99,7 @@ def command(
         )
         return report, report.text(skipped)
 
-    sections, findings, verdicts = [], list[Finding](), Counter[str]()
+    sections, findings, tally, verdicts = [], list[Finding](), Counter[str](), list[Verdict]()
     for name, file in sources or [("", None)]:
         try:
             budget = limits["budget"].enforced(interrupt=True)
@@ -108,25 +107,22 @@ def command(
                 report, section = checked(name, file, {**limits, "progress": progress})
         except InputError as error:
             complain(str(error))
-            verdicts["not checked"] += 1
+            tally[NOT_CHECKED] += 1
             continue
-        findings += (replace(x, file=x.file or name or None) for x in report.findings)
         is_empty = _is_document(file) and all(x.verdict == "skipped" for x in report.findings)
-        verdicts[EMPTY if is_empty else report.verdict] += 1
+        tally[EMPTY if is_empty else report.verdict] += 1
+        verdicts += [report.verdict] if not is_empty else [PASSED] if allow_empty else []
+        findings += (replace(x, file=x.file or name or None) for x in report.findings)
         sections.append(section)
-    verdict = next((verdict for verdict in STATUS if verdicts[verdict]), None)
-    verdict = verdict or (PASSED if allow_empty else INCONCLUSIVE)
-    if sections and (json or ending(output) == "json"):
-        overall: Verdict = (
-            FAILED if verdicts[FAILED] else PASSED if verdict == PASSED else INCONCLUSIVE
-        )
-        emit(dumps(CheckReport(overall, None, tuple(findings)).record(), indent=2) + "\n", output)
-    elif sections:
-        if len(sources) > 1:
-            tally = (f"{verdicts[x]} {x}" for x in [*reversed(STATUS), EMPTY] if verdicts[x])
-            sections.append(f"{len(sources)} files: {', '.join(tally)}\n")
-        emit("\n".join(sections), output)
-    return STATUS[verdict]
+    verdicts += [INCONCLUSIVE] * tally[NOT_CHECKED]
+    overall = CheckReport(worst(verdicts), None, tuple(findings))
+    if len(sources) > 1 and sections:
+        kinds = (x for x in (PASSED, INCONCLUSIVE, FAILED, NOT_CHECKED, EMPTY) if tally[x])
+        sections.append(f"{len(sources)} files: {', '.join(f'{tally[x]} {x}' for x in kinds)}\n")
+    if sections:
+        as_json = json or ending(output) == "json"
+        emit(dumps(overall.record(), indent=2) + "\n" if as_json else "\n".join(sections), output)
+    return 2 if tally[NOT_CHECKED] else overall.exit_status
 
 
 def _is_document(file: Path | None) -> bool:
