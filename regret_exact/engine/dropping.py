@@ -32,7 +32,7 @@ class Dropper:
             return layer, layer.starts
         if layer.size < REGROWTH * self._size or not rounds_left:
             return layer, layer.starts
-        from regret_exact.engine.compiled_rows import likely_stretches
+        from regret_exact.engine.rows_compiled import likely_stretches
 
         rounds = layer.played - self._played if self._cut else 1
         left = ALLOWANCE / self._horizon - float(self._mass.unplaced)

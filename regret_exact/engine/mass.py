@@ -23,7 +23,7 @@ from regret_exact.model.lattice import Array
 from regret_exact.model.state_weights import StateWeights
 
 if TYPE_CHECKING:
-    from regret_exact.engine.compiled import Buffer
+    from regret_exact.engine.step_compiled import Buffer
     from regret_exact.engine.words import Words
     from regret_exact.exact.ring import Ring
 
@@ -210,7 +210,7 @@ class ExactMass(Mass):
         return self._values
 
     def _in_words(self) -> Buffer:
-        from regret_exact.engine.compiled import Buffer
+        from regret_exact.engine.step_compiled import Buffer
         from regret_exact.engine.words import Words
 
         # A word is read as less than 2^bits + 2^(64 - bits). With 32 bits or more, one spare bit
@@ -269,7 +269,7 @@ class FloatMass(Mass):
                 self._values = step.apply(self._values, weights, self._factors)
             return
         if self._buffer is None:
-            from regret_exact.engine.compiled import Buffer
+            from regret_exact.engine.step_compiled import Buffer
 
             self._buffer = Buffer(self._values[:, None])
         self._buffer.apply(step, weights, self._factors, self.workers)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regret_exact.engine.rows import BYTES_PER_LANDING, advance, keeps_its_memory
 from regret_exact.exact.arrays import ragged_range, times
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.recycling import Recycler
-from regret_exact.model.lattice import BYTES_PER_LANDING, Array, Layer
+from regret_exact.model.lattice import Array, Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Branching, Decision, Pieces
 from regret_exact.policies.policy import Policy
@@ -75,17 +76,17 @@ class Step:
         decision, branches = policy.decide_in_sweep(layer, setting), 1
         if isinstance(decision, Branching):
             rows = layer.starts.searchsorted(decision.sources, "right") - 1
-            sources = decision.sources + (sources - layer.starts)[rows]
+            sources, recycler = decision.sources + (sources - layer.starts)[rows], None
             layer, branches, decision = decision.layer, decision.results, decision.decision
         pieces = Pieces.of(decision, layer)
         remember = policy.remember if policy.traits.has_memory else None
         advanced = None
-        if recycler and (remember is None or layer.keeps_its_memory(remember)):
-            from regret_exact.engine.compiled_rows import advance
+        if recycler and (remember is None or keeps_its_memory(layer, remember)):
+            from regret_exact.engine import rows_compiled
 
-            advanced = advance(layer, pieces, recycler)
-        rows, offsets, lengths, _, plays = pieces
-        target, landings = advanced or layer.advance(rows, offsets, lengths, plays, remember)
+            advanced = rows_compiled.advance(layer, pieces, recycler)
+        target, landings = advanced or advance(layer, pieces, remember)
+        rows, plays = pieces.rows, pieces.plays
         arms = np.array([arm for arm, _ in layer.lattice.moves])
         fan_in = len(arms) * len(layer.memories)
         if len(layer.memories) > 1 and not layer.lattice.stride:

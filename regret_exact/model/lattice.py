@@ -7,29 +7,23 @@ no path reaches are absent, and the others are cropped to the stretch that is re
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import groupby
 from math import gcd, lcm
 from operator import itemgetter
-from typing import TypeAlias
 
 import numpy as np
 
 from regret_exact.exact.arrays import Array as Array
 from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
-from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.model.history import Counts
 
-Remember: TypeAlias = Callable[[Hashable, int, Fraction], Hashable]
-
 MAX_ROW_GAP = 8
 """Outcomes spread over more grid points than this each would leave rows mostly empty."""
-BYTES_PER_LANDING = 60
-"""What `advance` needs for each stretch and move."""
 
 
 @dataclass(frozen=True)
@@ -203,79 +197,6 @@ class Layer:
         reward = cache(lambda units: Fraction(units, self.lattice.denominator))
         sums = zip(*(map(reward, column) for column in self.sums.tolist()))
         return list(map(Counts, zip(*self.pulls.tolist()), sums))
-
-    def advance(
-        self,
-        rows: Integers,
-        offsets: Integers,
-        lengths: Integers,
-        plays: Mask,
-        remember: Remember | None,
-    ) -> tuple[Layer, Integers]:
-        """The next layer, given stretches of rows and which arms [arm, stretch] each may play.
-
-        Also gives the index there to which each [move, row] shifts the row's first state. It means
-        nothing for a move that the row does not make.
-        """
-        lattice, stride = self.lattice, self.lattice.stride
-        checkpoint(allocating=BYTES_PER_LANDING * len(rows) * len(lattice.moves))
-        arms = np.array([arm for arm, _ in lattice.moves])
-        rewards = np.array([reward for _, reward in lattice.moves], self.sums.dtype)
-        pulled = np.arange(lattice.arms)[:, None] == arms
-        earned = pulled * rewards
-
-        # Keys are linear in the counts, so a move adds a constant to them.
-        keyed = slice(-1 if stride else None)
-        keys, bound = pack(
-            [*self.pulls[:-1], *self.sums[keyed], 0 * self.lengths],
-            [*pulled[:-1].astype(np.int64), *earned[keyed], 0 * arms],
-        )
-        taken = list(map(np.flatnonzero, plays))
-        ends = np.cumsum([len(taken[arm]) for arm in arms]).tolist()
-        stretch = np.concatenate([taken[arm] for arm in arms])
-        row, move = rows.take(stretch), np.repeat(np.arange(len(arms)), np.diff(ends, prepend=0))
-        keys = keys.take(row) + keys[self.rows :].take(move)
-        memory, memories = self._remembered(row, move, remember)
-        if len(memories) > 1:
-            keys, bound = pack([keys, memory])
-        # With many arms the keys are long integers, of about two bits for each.
-        checkpoint(allocating=len(keys) * lattice.arms)
-        target, first = group(keys, bound)
-        checkpoint(allocating=32 * lattice.arms * len(first))
-
-        parent, made = row.take(first), move.take(first)
-        pulls = self.pulls.take(parent, axis=1) + pulled.take(made, axis=1)
-        sums = self.sums.take(parent, axis=1) + earned.take(made, axis=1)
-        spans, place = np.ones(len(first), np.int64), target
-        if stride:
-            low = (self.sums[-1].take(rows) + offsets * stride).take(stretch)
-            low += earned[-1].take(move)
-            sums[-1], spans, place = hulls(target, len(first), low, lengths.take(stretch), stride)
-        landings = np.zeros((len(arms), self.rows), np.int64)
-        landings.put(move * self.rows + row, place - offsets.take(stretch))
-        later = Layer(lattice, self.played + 1, pulls, sums, spans, memory[first], memories)
-        return later, landings
-
-    def keeps_its_memory(self, remember: Remember) -> bool:
-        """Whether there is just one, which no move changes."""
-        memory, *others = self.memories
-        moves = self.lattice.paid_moves
-        return not others and all(remember(memory, *move) == memory for move in moves)
-
-    def _remembered(
-        self, row: Integers, move: Integers, remember: Remember | None
-    ) -> tuple[Integers, tuple[Hashable, ...]]:
-        if remember is None:
-            return np.broadcast_to(0, row.shape), self.memories
-        moves = self.lattice.paid_moves
-        cases = move if len(self.memories) == 1 else self.memory[row] * len(moves) + move
-        case, first = group(cases, len(self.memories) * len(moves))
-        known: dict[Hashable, int] = {}
-        indices = []
-        for old, made in zip(self.memory[row[first]].tolist(), move[first].tolist()):
-            checkpoint()
-            indices.append(known.setdefault(remember(self.memories[old], *moves[made]), len(known)))
-        return np.array(indices)[case], tuple(known)
 
 
 def means_fit_floats(denominator: int, largest: int, rounds: int) -> bool:

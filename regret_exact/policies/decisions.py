@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regret_exact.exact.arrays import group, group_by_identity, pack, ragged_range
+from regret_exact.exact.arrays import group, group_by_identity, pack
 from regret_exact.exact.errors import InputError
-from regret_exact.exact.numbers import Value, is_symbolic
+from regret_exact.exact.numbers import Floats, Integers, Mask, Value, is_symbolic
 from regret_exact.exact.scale import reduced
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 
 Probabilities: TypeAlias = "tuple[Value, ...]"
@@ -24,18 +24,18 @@ Probabilities: TypeAlias = "tuple[Value, ...]"
 class Stretches:
     """Stretches of states, in order, that share one vector from a table."""
 
-    rows: Array
-    offsets: Array
-    lengths: Array
-    choices: Array
+    rows: Integers
+    offsets: Integers
+    lengths: Integers
+    choices: Integers
     table: Sequence[Probabilities]
 
     @classmethod
-    def by_row(cls, layer: Layer, choices: Array, table: Sequence[Probabilities]) -> Stretches:
+    def by_row(cls, layer: Layer, choices: Integers, table: Sequence[Probabilities]) -> Stretches:
         return cls(np.arange(layer.rows), 0 * layer.lengths, layer.lengths, choices, table)
 
     @classmethod
-    def by_state(cls, layer: Layer, choices: Array, table: Sequence[Probabilities]) -> Stretches:
+    def by_state(cls, layer: Layer, choices: Integers, table: Sequence[Probabilities]) -> Stretches:
         rows, offsets = (
             layer.per_state(np.arange(layer.rows)),
             layer.along_rows(0 * layer.lengths, 1),
@@ -54,7 +54,7 @@ class Branching:
     """
 
     layer: Layer
-    sources: Array
+    sources: Integers
     """Where each of its rows starts in the layer that was asked about."""
     decision: Decision
     results: int
@@ -64,12 +64,12 @@ class Branching:
 class Pieces(NamedTuple):
     """Stretches of states within which the same arms [arm, stretch] can be played."""
 
-    rows: Array
-    offsets: Array
-    lengths: Array
-    columns: Array
+    rows: Integers
+    offsets: Integers
+    lengths: Integers
+    columns: Integers
     """Each stretch's entry in the table; with weights by state, the first of its columns."""
-    plays: Array
+    plays: Mask
 
     @classmethod
     def of(cls, decision: Decision, layer: Layer) -> Pieces:
@@ -96,7 +96,7 @@ def evenly(chosen: Sequence[int], arms: int) -> tuple[Fraction, ...]:
     return tuple(vector)
 
 
-def patterns(marked: Array) -> tuple[Array, Array]:
+def patterns(marked: Mask) -> tuple[Integers, Integers]:
     """`group` for the columns of marks [arm, column]."""
     if len(marked) > 8:
         return group(*pack(list(np.packbits(marked, axis=0).astype(np.int64))))
@@ -106,8 +106,8 @@ def patterns(marked: Array) -> tuple[Array, Array]:
 
 
 def even_table(
-    marked: Array, narrowed: Callable[[Array], Array] = np.asarray
-) -> tuple[Array, list[Probabilities]]:
+    marked: Mask, narrowed: Callable[[Mask], Mask] = np.asarray
+) -> tuple[Integers, list[Probabilities]]:
     """Choices and a table that share each column equally among its marked arms [arm, column]."""
     choices, examples = patterns(marked)
     return choices, list(map(_even, map(tuple, narrowed(marked[:, examples]).T.tolist())))
@@ -129,7 +129,7 @@ def tabled(decision: Decision, layer: Layer) -> Stretches:
     return Stretches.by_state(layer, np.arange(layer.size), table)
 
 
-def joined(layer: Layer, marked: Array, first: Stretches, rest: Decision) -> Decision:
+def joined(layer: Layer, marked: Mask, first: Stretches, rest: Decision) -> Decision:
     """One decision from one for the marked rows, in rationals, and one for the other rows."""
     if isinstance(rest, Stretches):
         rows = np.append(np.flatnonzero(marked)[first.rows], np.flatnonzero(~marked)[rest.rows])
@@ -150,18 +150,7 @@ def joined(layer: Layer, marked: Array, first: Stretches, rest: Decision) -> Dec
     return StateWeights(weights, 1, rest.roundings + 1, rest.absolute_error, possible)
 
 
-def single_states(stretches: Stretches, chosen: Array) -> Stretches:
-    """With the chosen stretches cut into single states."""
-    parts = np.ones_like(stretches.lengths)
-    parts[chosen] = stretches.lengths[chosen]
-    kept = stretches.rows, stretches.lengths // parts, stretches.choices
-    rows, lengths, choices = (np.repeat(x, parts) for x in kept)
-    return Stretches(
-        rows, ragged_range(stretches.offsets, parts), lengths, choices, stretches.table
-    )
-
-
-def as_floats(vectors: Sequence[Probabilities]) -> Array:
+def as_floats(vectors: Sequence[Probabilities]) -> Floats:
     """[arm, vector]"""
     case, first = group_by_identity(vectors)
     distinct = [vectors[index] for index in first.tolist()]

@@ -16,7 +16,7 @@ from regret_exact.exact.ordering import Score, compare
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.exact.threads import compiled_is_loaded
 from regret_exact.model.lattice import Array, Layer
-from regret_exact.policies.decisions import Stretches, even_table, patterns, single_states
+from regret_exact.policies.decisions import Stretches, even_table, patterns
 
 MAX_MASK_ARMS = 12
 """The compiled contest keeps a table of every set of arms."""
@@ -24,23 +24,27 @@ MAX_MASK_ARMS = 12
 
 @dataclass(frozen=True)
 class Scores:
-    lower: Array
-    upper: Array
-    where: Array
+    lower: Floats
+    upper: Floats
+    where: Integers
     """[arm, row]: each arm's record. Along a row, the last arm takes consecutive ones."""
     exact: Callable[[int], Score]
     identities: Sequence[Array]
-    """Records that agree in all of these have the same score. The first is the pulls."""
+    """Records that agree in all of these have the same score."""
 
     @classmethod
     def of(
-        cls, rough: Intervals, where: Array, exact: Callable[[int], Score], identities: list[Array]
+        cls,
+        rough: Intervals,
+        where: Integers,
+        exact: Callable[[int], Score],
+        identities: list[Array],
     ) -> Scores:
         scores = cls(rough.lower.flatten(), rough.upper.flatten(), where, cache(exact), identities)
         scores.tighten(rough.unknown)
         return scores
 
-    def tighten(self, marked: Array) -> None:
+    def tighten(self, marked: Mask) -> None:
         for record in np.flatnonzero(marked).tolist():
             checkpoint()
             ends = Intervals.of(self.exact(record))
@@ -64,7 +68,7 @@ class Scores:
                 ranks[records[1:]] += np.cumsum(rises)
         return ranks
 
-    def leaders(self, candidates: Array, records: Array) -> Array:
+    def leaders(self, candidates: Mask, records: Integers) -> Mask:
         """Narrows the candidates [arm, state], which have these records, to the true leaders."""
         held = np.where(candidates, records, np.where(candidates, records, 0).max(axis=0))
         differs = np.any(
@@ -104,6 +108,7 @@ def contested_states(
 ) -> tuple[Integers, Mask]:
     """Cuts the rows wherever the arms that may lead change, as far as the intervals tell.
 
+    Where the last arm may tie, each state stands alone.
     Gives the stretches' rows, offsets, lengths and choices; and those arms [arm, choice].
     """
     floor = lower.take(where[:-1]).max(axis=0, initial=-np.inf)
@@ -114,6 +119,7 @@ def contested_states(
     begins = np.ones(len(records), bool)
     begins[1:] = (in_reach[1:] != in_reach[:-1]) | (caught[1:] != caught[:-1])
     begins[starts] = True
+    begins |= in_reach & caught
     first = np.flatnonzero(begins)
     rows = starts.searchsorted(first, "right") - 1 if len(records) > len(starts) else first
     marks = np.vstack([(rivals >= floor).take(rows, axis=1) & caught[first], in_reach[first]])
@@ -127,8 +133,6 @@ def _settled(scores: Scores, stretches: Stretches, marks: Mask) -> tuple[Stretch
     tied = np.flatnonzero((marks.sum(axis=0) > 1).take(stretches.choices))
     if not len(tied):
         return stretches, marks
-    if len(long := tied[marks[-1, stretches.choices[tied]] & (stretches.lengths[tied] > 1)]):
-        return _settled(scores, single_states(stretches, long), marks)
     records = scores.where[:, stretches.rows[tied]]
     records[-1] += stretches.offsets[tied]
     leaders = scores.leaders(marks[:, stretches.choices[tied]], records)

@@ -15,9 +15,9 @@ def contested_rows(
     """As `scores.contested_states`."""
     # Pages that are never touched cost nothing, and there is seldom a third stretch to a row.
     for room in (3 * len(lengths), int(lengths.sum())):
-        stretches = np.empty((4, room + 3), np.int64)
+        stretches = np.empty((4, room), np.int64)
         size, masks = _contest(lower, upper, np.ascontiguousarray(where), lengths, stretches)
-        if size <= room:
+        if size >= 0:
             break
     return stretches[:, :size], (masks >> np.arange(len(where))[:, None] & 1).astype(bool)
 
@@ -26,8 +26,8 @@ def contested_rows(
 def _contest(
     lower: Floats, upper: Floats, where: Integers, lengths: Integers, stretches: Integers
 ) -> tuple[int, Integers]:
-    """Gives the number of stretches, or more than there is room for, and each choice's bit mask."""
-    last, room = len(where) - 1, stretches.shape[1] - 3
+    """Gives the number of stretches, or -1 if they do not fit, and each choice's bit mask."""
+    last = len(where) - 1
     rises_until = np.empty(len(lower), np.int32)
     rises_until[-1] = end = len(lower)
     for i in range(len(lower) - 1, 0, -1):
@@ -35,7 +35,7 @@ def _contest(
         end = end if (lower[before] <= lower[this]) & (upper[before] <= upper[this]) else i
         rises_until[before] = end
 
-    size, latest = 0, 0
+    size = 0
     for row in range(len(lengths)):
         floor, ceiling, rivals = -np.inf, -np.inf, 0
         for arm in range(last):
@@ -51,20 +51,20 @@ def _contest(
             while count > 1:
                 half = count >> 1
                 near, count = near + half * (upper[uint64(near + half - 1)] < floor), count - half
-            ahead = near = near + (upper[uint64(near)] < floor)
-            while ahead < end and lower[uint64(ahead)] <= ceiling:
-                ahead += 1
-            for until, mask in ((near, rivals), (ahead, rivals | 1 << last), (end, 1 << last)):
-                if until > start:
-                    if mask == latest:
-                        stretches[2, uint64(size - 1)] += until - start
-                    else:
-                        at, size, latest = uint64(size), size + 1, mask
-                        stretches[0, at], stretches[1, at] = row, start - first
-                        stretches[2, at], stretches[3, at] = until - start, mask
+            near += upper[uint64(near)] < floor
+            while start < end:
+                until, mask = (near, rivals) if start < near else (end, 1 << last)
+                if start >= near and lower[uint64(start)] <= ceiling:
+                    until, mask, latest = start + 1, rivals | 1 << last, 0
+                if mask == latest:
+                    stretches[2, uint64(size - 1)] += until - start
+                elif size == stretches.shape[1]:
+                    return -1, np.empty(0, np.int64)
+                else:
+                    at, size, latest = uint64(size), size + 1, mask
+                    stretches[0, at], stretches[1, at] = row, start - first
+                    stretches[2, at], stretches[3, at] = until - start, mask
                 start = until
-            if size > room:
-                return size, np.empty(0, np.int64)
 
     choices = np.zeros(2 << last, np.int64)
     for i in range(size):

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from regret_exact import Bandit, Distribution, Enclosure, InputError, analyze, compare, tree
 from regret_exact import policies as P
+from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.policies.setting import Setting
 from tests.policies.cases import BANDITS, POLICIES, TWO, agree, runs_on, same_law
 
@@ -130,6 +131,33 @@ def test_identities_hold_for_random_bandits_and_policies(bandit, horizon, seed, 
         assigned = walked.law(lambda path, t=t: path.assignments[t])
         assert arms == tuple(map(assigned.pmf, range(len(arms))))
         assert regret == assigned.expectation(bandit.gaps.__getitem__)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_kernels_and_pooling_equal_plain_arrays_on_random_rewards(seed, kernels, monkeypatch):
+    random = Random(seed)
+    gap, arms = random.choice([1, 2, F(1, 3)]), random.choice([1, 2, 2, 3])
+    sizes = [random.choice([1, 2, 2, 2, 3]) for _ in range(arms - 1)] + [2 + (seed % 4 == 3)]
+    lows = [random.randint(-3, 3) for _ in sizes]
+    outcomes = [[low + step * gap for step in range(size)] for low, size in zip(lows, sizes)]
+    bandit = Bandit.finite(outcomes, [[F(n, sum(x)) for n in x] for x in map(odds, sizes, lows)])
+    policy = random.choice(["EpsilonGreedy(1/7)", "Index(average + (-1)^floor(S)/n)", "UCB1(c=90)"])
+
+    def laws():
+        result = analyze(bandit, policy, 36 // arms)
+        return result.pseudo_regret, result.realized_regret, result.joint_regret
+
+    kernels(False)
+    pooled = laws()
+    kernels(True)
+    compiled = laws()
+    kernels(False)
+    monkeypatch.setattr(CountsLaw, "_pooled", property(lambda law: law))
+    assert pooled == compiled == laws()
+
+
+def odds(size, start):
+    return range(abs(start) + 1, abs(start) + 1 + 2 * size, 2)
 
 
 def test_many_arms_overflow_no_key():

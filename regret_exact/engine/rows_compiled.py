@@ -1,4 +1,4 @@
-"""`Layer.advance`, compiled for large layers, and the loop that drops states from rows.
+"""`rows.advance`, compiled for large layers, and the loop that drops states from rows.
 
 Indices are unsigned, so that Numba need not allow for negative ones.
 """
@@ -45,9 +45,9 @@ def advance(layer: Layer, pieces: Pieces, memory: Recycler) -> tuple[Layer, Inte
 
     keys = memory.empty("keys", (layer.rows + 1,), np.int64)
     reach = memory.empty("reach", (layer.rows + 1, 2 * lattice.arms + 1), np.int32)
-    pulls, sums, plays = map(np.ascontiguousarray, (layer.pulls, layer.sums, pieces.plays))
+    pulls, sums = np.ascontiguousarray(layer.pulls), np.ascontiguousarray(layer.sums)
     _encode(pulls, sums, units, least, lattice.stride, keys, reach)
-    _cover(pieces.rows, pieces.offsets, pieces.lengths, plays, reach)
+    _cover(pieces.rows, pieces.offsets, pieces.lengths, np.ascontiguousarray(pieces.plays), reach)
     landings = memory.empty("landings", (len(arms), layer.rows + 1), np.int64)
     found = memory.empty("found", (len(arms) * layer.rows + 1, 3), np.int64)
     size = _merge(keys, reach, arms, steps, shifts, landings, found)
