@@ -10,9 +10,9 @@ from typing import Annotated, TypedDict
 
 from regret_exact.cli.parameters import Argument, Option
 from regret_exact.cli.user_policy import named_policies
-from regret_exact.exact.budget import Budget
+from regret_exact.exact.budget import HUGE, Budget
 from regret_exact.exact.errors import InputError, quoted
-from regret_exact.exact.gate import one_of
+from regret_exact.exact.gate import one_of, positive
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import Policy, as_policy
 from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
@@ -168,7 +168,8 @@ class BudgetOptions:
 
     def read(self) -> Limits:
         """Keyword arguments for the engine."""
-        return {"budget": Budget(self.budget, self.memory)}  # type: ignore[arg-type]
+        limits = positive(self.budget, "--budget"), positive(self.memory, "--memory")
+        return {"budget": Budget(*(float(min(limit, HUGE)) for limit in limits))}
 
 
 @dataclass(frozen=True)

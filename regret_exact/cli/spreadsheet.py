@@ -17,7 +17,7 @@ from regret_exact.problems.claims import PER_ARM
 from regret_exact.problems.records import PATH_TERMS, Record
 from regret_exact.problems.storage import PLAIN_KEYS
 
-Cells: TypeAlias = list[tuple[str, "Value | str"]]
+_Row: TypeAlias = list[tuple[str, "Value | str"]]
 """A row, each cell after its heading. A user's label may repeat one of ours."""
 
 
@@ -26,7 +26,7 @@ def spreadsheet(data: Record) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     for each in data.get("alternatives", [data]):
-        name: Cells = [("name", csv_label(each["name"]))] if "name" in each else []
+        name: _Row = [("name", csv_label(each["name"]))] if "name" in each else []
         for row in views.get(each["kind"], _quantities)(each):
             if not buffer.tell():
                 writer.writerow(_headings(name + row))
@@ -34,7 +34,7 @@ def spreadsheet(data: Record) -> str:
     return buffer.getvalue()
 
 
-def _headings(row: Cells) -> Iterator[str]:
+def _headings(row: _Row) -> Iterator[str]:
     for heading, cell in row:
         yield from [heading] if isinstance(cell, str) else [heading, f"{heading}_decimal"]
 
@@ -54,7 +54,7 @@ def _exactly(number: Value | int) -> tuple[str, str]:
     return f"({text})" if text.startswith("-") else text, ""
 
 
-def _paths(data: Record) -> Iterator[Cells]:
+def _paths(data: Record) -> Iterator[_Row]:
     for path in data["paths"]:
         yield [
             ("assignments", csv_label(" ".join(path["assignments"]))),
@@ -63,7 +63,7 @@ def _paths(data: Record) -> Iterator[Cells]:
         ]
 
 
-def _points(data: Record) -> Iterator[Cells]:
+def _points(data: Record) -> Iterator[_Row]:
     for point in data.get("points", [data["worst"]]):
         yield [
             *((f"mean_{arm}", mean) for arm, mean in zip(data["arms"], point["means"])),
@@ -73,22 +73,22 @@ def _points(data: Record) -> Iterator[Cells]:
         ]
 
 
-def _values(data: Record) -> Iterator[Cells]:
+def _values(data: Record) -> Iterator[_Row]:
     for label, value in data["values"].items():
         yield [("formula", csv_label(label)), ("value", value)]
 
 
-def _extremum(data: Record) -> Iterator[Cells]:
+def _extremum(data: Record) -> Iterator[_Row]:
     yield [("value", data["value"]), *((f"at_{name}", x) for name, x in data["at"].items())]
 
 
-def _quantities(data: Record) -> Iterator[Cells]:
+def _quantities(data: Record) -> Iterator[_Row]:
     """One number a row."""
 
-    def rows(key: str, entry: Record | Value, arm: str = "", at: str = "") -> Iterator[Cells]:
+    def rows(key: str, entry: Record | Value, arm: str = "", at: str = "") -> Iterator[_Row]:
         """Of a number, or of a dictionary of statistics, which may be lists of [at, value]."""
         for name, value in entry.items() if isinstance(entry, dict) else [("", entry)]:
-            start: Cells = [("quantity", key), ("arm", csv_label(arm)), ("statistic", name)]
+            start: _Row = [("quantity", key), ("arm", csv_label(arm)), ("statistic", name)]
             for x, number in value if isinstance(value, list) else [([], value)]:
                 place = " ".join(_exactly(y)[0] for y in (x if isinstance(x, list) else [x]))
                 yield [*start, ("at", place or at), ("value", number)]

@@ -43,7 +43,7 @@ _KINDS = {Path: "one path", Allocation: "given counts", Analysis: "a policy"}
 _EVENT = re.compile(r"p ?\( ?(\w[\w -]*?|count ?\((.+)\)) ?([<>=]=?|[≤≥]) ?([^<>=]+)\)", re.I)
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     """A place in a named list, of which `length` entries were given."""
 
     name: str
@@ -57,7 +57,7 @@ class Claim:
     statement: Formula
     is_value: bool = False
     """Whether it was given as `quantity = value`, to be shown beside the true value."""
-    entry: Entry | None = None
+    entry: ListEntry | None = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ class ClaimReader:
                     quantity = of_arm(name, arms[place]) if arms else Name(name)
                     text = f"{name}[{arms[place] if arms else place + 1}]"
                     if given != "?":
-                        yield self._value(text, quantity, given, what, Entry(name, place, len(row)))
+                        yield self._value(
+                            text, quantity, given, what, ListEntry(name, place, len(row))
+                        )
             elif name in QUANTITIES[kind]:
                 yield self._value(name, Name(name), value, what)
             elif name != "assume":
@@ -104,7 +106,7 @@ class ClaimReader:
                 yield self._value(text, self._quantity(text, kind), value, what)
 
     def _value(
-        self, text: str, quantity: Formula, given: object, what: str, entry: Entry | None = None
+        self, text: str, quantity: Formula, given: object, what: str, entry: ListEntry | None = None
     ) -> Claim:
         if not isinstance(given, str) or is_numeral(given):
             number = exact(given, what)

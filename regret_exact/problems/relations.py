@@ -19,7 +19,7 @@ from regret_exact.exact.numbers import Value, is_symbolic, symbols_in, tidy
 from regret_exact.formulas.tree import Formula, Name, OverArms, walk
 from regret_exact.model.bandit import Bandit
 from regret_exact.problems import for_all
-from regret_exact.problems.claims import PATHS, Claim, ClaimReader, Entry
+from regret_exact.problems.claims import PATHS, Claim, ClaimReader, ListEntry
 from regret_exact.problems.findings import Finding
 from regret_exact.problems.judging import Bench, compared
 from regret_exact.problems.problem import PolicyProblem, Single, Solving, unsolved
@@ -128,7 +128,7 @@ class Judge:
             return replace(found, notes=general.notes)
         return self._bench.with_causes(replace(found, notes=general.notes[:1]), statement.parts[0])
 
-    def _looked_up(self, entry: Entry, value: Formula) -> Finding:
+    def _looked_up(self, entry: ListEntry, value: Formula) -> Finding:
         """No formula gives the probability of a path, or a contribution under a prior."""
         truths = self._paths if entry.name == PATHS else getattr(self._bench.result, entry.name)
         if entry.name == PATHS and entry.length != len(truths):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
-from regret_exact.engine.trace import Quantity, Trace, trace
+from regret_exact.engine.trace import Trace, trace
 from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import is_numeral, rational, whole
@@ -16,6 +16,7 @@ from regret_exact.formulas.exactly import enclosed, exact_value
 from regret_exact.formulas.grammar import parse
 from regret_exact.model.beta import Beta
 from regret_exact.policies import as_policy
+from regret_exact.policies.policy import Quantity
 from regret_exact.problems.claims import entries, folded
 from regret_exact.problems.findings import Finding
 from regret_exact.problems.judging import compared

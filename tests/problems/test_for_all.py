@@ -29,3 +29,24 @@ def test_a_symbolic_count_lies_between_0_and_the_horizon(statement, verdict, cou
     keys = {"means": "0.6,0.45", "expected_counts": "n,?", "horizon": 3}
     (found,) = check(keys, statement).findings
     assert (found.verdict, found.counterexample) == (verdict, counterexample)
+
+
+def test_a_proof_at_many_horizons_says_how_far_it_reaches_and_where_it_is_closest():
+    keys = {"means": "1,0", "policy": "uniform", "horizon": "1:6"}
+    (found,) = check(keys, "E(pseudo_regret) <= 4", assume="T != 3").findings
+    assert found.verdict == "proved"
+    assert found.notes[:2] == (
+        "It holds where T != 3, at some horizons from 1 to 6.",
+        "It is closest at horizon 6.",
+    )
+    (found,) = check(keys | {"policy": "Softmax(1)"}, "E(count(A)) <= T - E(count(B))").findings
+    assert (found.verdict, "not decided at horizon" in found.notes[0]) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(
+    ("assume", "verdict"),
+    [("p - q >= 1/2", "proved"), ("p - q >= 1/4", "wrong"), ("sqrt(p) >= 9", "inconclusive")],
+)
+def test_an_assumption_narrows_the_means_of_a_path(assume, verdict):
+    report = check({"means": "p,q", "assignments": "B,B"}, "pseudo_regret >= 1", assume=assume)
+    assert report.findings[0].verdict == verdict

@@ -50,3 +50,12 @@ def test_an_assumption_keeps_some_points_and_the_worst_of_those(run, arithmetic)
     kept = from_json(run(line, "--assume", "mu(B) = mu(A) + 1/4", "--assume", "mu(A) > 0").out)
     assert kept["points"] == [every[index] for index in (7, 13, 19)]
     assert kept["worst"] == max(kept["points"], key=lambda point: float(point["regret"]))
+
+
+def test_designs_share_one_table(run):
+    policies = "--policy 'even: uniform' --policy roundrobin"
+    shown = run(f"grid --means 1,0 --horizon 3 {policies} --value 'B: E(count(B))'").out
+    assert [line.split() for line in shown.splitlines()[-2:]] == [
+        ["even", "1", "0", "1.5", "1.5"],
+        ["roundrobin", "1", "0", "1", "1"],
+    ]
