@@ -80,6 +80,10 @@ class Enclosure:
         inner = Enclosure.of(str(value) if isinstance(value, float) else value)
         return self.lower <= inner.lower and inner.upper <= self.upper
 
+    def __hash__(self) -> int:
+        # A fraction's own hash takes a modular inverse.
+        return hash((self.lower.numerator, self.upper.numerator))
+
     def __float__(self) -> float:
         return float(self.midpoint)
 

@@ -90,6 +90,9 @@ def rounded(
     value: Fraction | int, digits: int, rounding: str = decimal.ROUND_HALF_UP
 ) -> decimal.Decimal:
     """The value correctly rounded to so many significant digits."""
+    context = decimal.Context(digits, rounding, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+    if value.numerator.bit_length() + value.denominator.bit_length() < 1000:
+        return context.divide(int(value.numerator), int(value.denominator)).normalize(context)
     numerator, denominator = mpz(value.numerator), mpz(value.denominator)
     # Divide in GMP first: Decimal takes quadratic time to read a long integer. A last digit of 1
     # stands for any remainder, which keeps the second rounding correct.
@@ -97,7 +100,6 @@ def rounded(
     quotient, remainder = divmod(
         abs(numerator) * mpz(10) ** max(shift, 0), denominator * mpz(10) ** max(-shift, 0)
     )
-    context = decimal.Context(digits, rounding, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
     sign = "-" if value < 0 else ""
     return context.create_decimal(f"{sign}{quotient}{int(remainder > 0)}e{-shift - 1}").normalize(
         context

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 Scalar: TypeAlias = "Value | Real"
 """One value of a formula."""
-Result: TypeAlias = Scalar
 
 MAX_BITS = 1 << 22
 MAX_SYMBOLIC_POWER = 10_000

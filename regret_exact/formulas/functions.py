@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from math import floor, pi
+from operator import add, eq, ge, gt, le, lt, mul, ne, sub, truediv
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,12 +29,13 @@ from regret_exact.formulas.tree import RELATIONS
 
 ANY = "..."
 ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "+": lambda *terms: reduce(operator.add, terms),
-    "-": lambda *terms: reduce(operator.sub, terms) if terms[1:] else -terms[0],
-    "*": lambda *factors: reduce(operator.mul, factors),
-    "/": operator.truediv,
+    "+": lambda *terms: reduce(add, terms),
+    "-": lambda *terms: reduce(sub, terms) if terms[1:] else -terms[0],
+    "*": lambda *factors: reduce(mul, factors),
+    "/": truediv,
 }
 """Python's own operators, which every kind of number has."""
+HOLDS = dict(zip(RELATIONS, [lt, le, eq, ge, gt, ne]))
 RATIONAL = {*ARITHMETIC, *RELATIONS, "min", "max", "abs", "floor", "ceil", "binomial"}
 """The functions that take fractions to fractions."""
 
@@ -74,7 +75,7 @@ def _arithmetic(
 
 
 def _sum(*terms: Exact) -> Exact:
-    return irrational.add(*terms) if len(terms) > 2 else reduce(operator.add, terms)
+    return irrational.add(*terms) if len(terms) > 2 else reduce(add, terms)
 
 
 def _divide(above: Exact, below: Exact) -> Exact:
@@ -107,14 +108,15 @@ def _binomial_floats(n: Intervals, k: Intervals) -> Intervals:
     return Intervals.of(np.array(values, object))[where.reshape(known.shape)].unless(~known)
 
 
-def _relation(
-    name: str, holds: Callable[[int, int], bool], floats: Callable[..., Intervals], tex: str
-) -> Function:
+def _relation(name: str, tex: str) -> Function:
+    holds = HOLDS[name]
+
     def ball(a: flint.arb, b: flint.arb) -> flint.arb:
         signs = [s for s, ruled_out in [(-1, a >= b), (0, a != b), (1, a <= b)] if not ruled_out]
         truths = {holds(sign, 0) for sign in signs}
         return flint.arb(int(truths.pop())) if len(truths) == 1 else flint.arb(0.5, 0.5)
 
+    floats = partial(intervals.related, holds)
     return Function(name, "a, b", lambda a, b: holds(compare(a, b), 0), ball, floats, tex)
 
 
@@ -141,13 +143,8 @@ _TABLE: list[Function | Definition] = [
     _arithmetic("-", "a, [b]"),
     _arithmetic("*", ANY, symbolic="Mul"),
     _arithmetic("/", "a, b", _divide),
-    Function("^", "a, b", transcendental.power, operator.pow, elementary.power, symbolic="Pow"),
-    _relation("<", operator.lt, intervals.less, "<"),
-    _relation("<=", operator.le, intervals.at_most, r"\le"),
-    _relation("=", operator.eq, intervals.equal, "="),
-    _relation(">=", operator.ge, lambda a, b: intervals.at_most(b, a), r"\ge"),
-    _relation(">", operator.gt, lambda a, b: intervals.less(b, a), ">"),
-    _relation("!=", operator.ne, intervals.unequal, r"\ne"),
+    Function("^", "a, b", transcendental.power, pow, elementary.power, symbolic="Pow"),
+    *map(_relation, RELATIONS, ["<", r"\le", "=", r"\ge", ">", r"\ne"]),
     Function(
         "pi",
         "",

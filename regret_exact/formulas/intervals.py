@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.numbers import Integers
@@ -14,8 +16,6 @@ from regret_exact.exact.reals.intervals import Intervals, Operand, where
 from regret_exact.formulas.functions import RATIONAL, Function
 from regret_exact.formulas.reading import Reading, Scope
 from regret_exact.formulas.tree import Formula
-
-__all__ = ["Intervals", "bounds"]
 
 _TABULATED_FROM = 1000
 
@@ -29,7 +29,8 @@ class _Table(NamedTuple):
     """The value at each key, if that is at hand."""
 
 
-_Value: TypeAlias = Intervals | _Table | Fraction
+_Value: TypeAlias = Fraction | Intervals | _Table
+_ARRAYS = {Intervals, _Table}
 
 
 class _OnIntervals(Reading[_Value]):
@@ -42,26 +43,21 @@ class _OnIntervals(Reading[_Value]):
     def constant(self, value: Operand | _Value) -> _Value:
         if isinstance(value, np.ndarray):
             if id(value) not in self._seen:
-                ends = Intervals.of(value)
-                is_long = value.size >= _TABULATED_FROM and value.dtype.kind in "iu"
-                found: _Value = ends
-                if is_long and ends.nonnegative and ends.height < value.size // 4:
-                    each = np.arange(ends.height + 1.0)
-                    values = Intervals(each, each, nonnegative=True, height=ends.height)
-                    found = _Table(values, np.asarray(value, np.int64), ends)
-                self._seen[id(value)] = value, found
+                self._seen[id(value)] = value, _tabulated(value)
             return self._seen[id(value)][1]
         if isinstance(value, int):
             return Fraction(value)
         return value if isinstance(value, _Value) else Intervals.of(value)
 
     def apply(self, function: Function, arguments: Sequence[_Value]) -> _Value:
-        if function.name in RATIONAL and {Intervals, _Table}.isdisjoint(map(type, arguments)):
-            try:
-                return self.constant(function.exact(*arguments))
-            except InputError:
-                return Intervals(np.nan, np.nan)
-        return _together(function.floats, arguments)
+        if not _ARRAYS.isdisjoint(map(type, arguments)):
+            return _together(function.floats, arguments)
+        if function.name not in RATIONAL:
+            return _at_fractions(function.floats, *arguments)
+        try:
+            return self.constant(function.exact(*arguments))
+        except InputError:
+            return Intervals(np.nan, np.nan)
 
     def choose(
         self, condition: _Value, then: Callable[[], _Value], otherwise: Callable[[], _Value]
@@ -77,19 +73,31 @@ def bounds(formula: Formula, scope: Scope = None, arms: Sequence[str] = ()) -> I
     return _spread(_OnIntervals(scope, arms).read(formula))
 
 
+def _tabulated(array: NDArray[np.generic]) -> Intervals | _Table:
+    ends = Intervals.of(array)
+    is_long = array.size >= _TABULATED_FROM and array.dtype.kind in "iu"
+    if not (is_long and ends.nonnegative and ends.height < array.size // 4):
+        return ends
+    each = np.arange(ends.height + 1.0)
+    values = Intervals(each, each, nonnegative=True, height=ends.height)
+    return _Table(values, np.asarray(array, np.int64), ends)
+
+
+@lru_cache(maxsize=256)
+def _at_fractions(operation: Callable[..., Intervals], *arguments: Fraction) -> Intervals:
+    return operation(*map(Intervals.of, arguments))
+
+
 def _together(operation: Callable[..., Intervals], arguments: Sequence[_Value]) -> _Value:
     """A table again, if the arguments are scalars and tables of one array."""
-    tables = [x for x in arguments if isinstance(x, _Table)]
-    if tables and all(_fits(x, tables[0]) for x in arguments):
-        parts = (x.values if isinstance(x, _Table) else Intervals.of(x) for x in arguments)
-        return _Table(operation(*parts), tables[0].keys)
-    return operation(*map(_spread, arguments))
-
-
-def _fits(value: _Value, table: _Table) -> bool:
-    if isinstance(value, _Table):
-        return value.keys is table.keys
-    return not isinstance(value, Intervals) or value.is_scalar
+    keys, parts = None, []
+    for x in arguments:
+        if isinstance(x, _Table) and (keys is None or keys is x.keys):
+            keys, part = x.keys, x.values
+        elif isinstance(x, _Table) or not (part := Intervals.of(x)).is_scalar:
+            return operation(*map(_spread, arguments))
+        parts.append(part)
+    return operation(*parts) if keys is None else _Table(operation(*parts), keys)
 
 
 def _spread(value: _Value) -> Intervals:

@@ -12,14 +12,11 @@ import numpy as np
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.reals import intervals
 from regret_exact.exact.reals.intervals import WHOLE_LIMIT, Intervals, Operand
-from regret_exact.formulas.functions import Function
+from regret_exact.formulas.functions import HOLDS, Function
 from regret_exact.formulas.reading import Reading
 from regret_exact.formulas.tree import RELATIONS
 
 _MAX_HEIGHT = 1 << 500
-_SIGNS = dict(
-    zip(RELATIONS, [np.less, np.less_equal, np.equal, np.greater_equal, np.greater, np.not_equal])
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +122,7 @@ def _combined(name: str, x: Ratios, y: Ratios) -> Ratios:
         above, below = a * d + c * b if name == "+" else a * d - c * b, b * d
     else:
         known = (b != 0) & (d != 0)
-        holds = _SIGNS[{"min": "<", "max": ">"}.get(name, name)](a * d, c * b)
+        holds = HOLDS[{"min": "<", "max": ">"}.get(name, name)](a * d, c * b)
         if name in RELATIONS:
             return Ratios(np.asarray(holds, np.int64), np.asarray(known, np.int64))
         return _where(holds, x, y, known)

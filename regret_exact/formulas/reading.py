@@ -37,6 +37,7 @@ _OwnScope: TypeAlias = "Mapping[str, V] | Callable[[Name | Call], V | Meaning | 
 MAX_REPEATS = 100_000
 LOGIC = ("and", "or", "not")
 _CONTROL = {"if": "condition, a, b", "and": ANY, "or": ANY, "not": "a", "[]": "a"}
+_PARAMETERS = _CONTROL | {name: function.parameters for name, function in FUNCTIONS.items()}
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
@@ -61,22 +62,22 @@ class Reading(ABC, Generic[V]):
     def read(self, node: Formula) -> V:
         if isinstance(node, Numeral):
             return self.constant(node.value)
-        if isinstance(node, Call) and (node.function in FUNCTIONS or node.function in _CONTROL):
+        if isinstance(node, Call) and node.function in _PARAMETERS:
             function, parts = node.function, node.arguments
             _check_count(node)
             if function in _CONTROL:
                 return self._control(function, parts)
-            if function in ("=", "!=") and Text in map(type, parts):
+            if _compares_arms(node):
                 same = arm_of(parts[0], self.arms) == arm_of(parts[1], self.arms)
                 return self.constant(Fraction(same == (function == "=")))
             return self.call(function, list(map(self.read, parts)), node)
-        if isinstance(node, OverArms):
-            return self._over_arms(node)
         if isinstance(node, Name) and node.name == "pi":
             return self.call("pi", [], node)
         if isinstance(node, Name | Call) and (known := meaning(self.scope, node)) is not None:
             return self.read(known) if isinstance(known, Formula) else self.constant(known)
-        raise unknown(node, self.scope if isinstance(self.scope, Mapping) else (), ())
+        if isinstance(node, OverArms):
+            return self._over_arms(node)
+        raise _unknown(node, self.scope if isinstance(self.scope, Mapping) else (), ())
 
     def truth(self, node: Formula) -> V:
         """A node as a condition: any number but 0 holds."""
@@ -199,21 +200,21 @@ def check(
             return
         case Call(function) if function in known_calls:
             return
-        case Call("=" | "!=", parts) if any(isinstance(part, Text) for part in parts):
+        case Call() if _compares_arms(formula):
             return
-        case Call(function, parts) if function in FUNCTIONS or function in _CONTROL:
+        case Call(function, parts) if function in _PARAMETERS:
             _check_count(formula)
         case OverArms(variable=variable):
             parts = formula.at(variable)
         case Numeral():
             return
         case _:
-            raise unknown(formula, known_names, known_calls)
+            raise _unknown(formula, known_names, known_calls)
     for part in parts:
         check(part, known_names, known_calls)
 
 
-def unknown(node: Formula, names: Collection[str], calls: Collection[str]) -> InputError:
+def _unknown(node: Formula, names: Collection[str], calls: Collection[str]) -> InputError:
     """The error for a node that has no meaning, given the caller's names and calls that do."""
     functions = [*calls, *(name for name in FUNCTIONS if name.isidentifier() and name != "pi")]
     match node:
@@ -240,6 +241,10 @@ def _body(function: Definition) -> Formula:
     return placed(parse(function.formula), None)
 
 
+def _compares_arms(node: Call) -> bool:
+    return node.function in ("=", "!=") and Text in map(type, node.arguments)
+
+
 def _check_count(node: Call) -> None:
     if complaint := _miscounted(node.function, len(node.arguments)):
         raise node.error(complaint)
@@ -247,7 +252,7 @@ def _check_count(node: Call) -> None:
 
 @cache
 def _miscounted(function: str, count: int) -> str:
-    parameters = _CONTROL.get(function) or FUNCTIONS[function].parameters
+    parameters = _PARAMETERS[function]
     most = parameters.count(",") + bool(parameters)
     if count > 0 if parameters == ANY else most - parameters.count("[") <= count <= most:
         return ""

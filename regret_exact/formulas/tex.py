@@ -139,7 +139,9 @@ def _filled(template: str, arguments: list[str]) -> str:
         template = re.sub(r"\)|\\r(floor|ceil)|\\\}|\|$", lambda x: r"\right" + x[0], template)
     return re.sub(
         r"#(#|\d)",
-        lambda x: ",".join(arguments) if x[1] == "#" else arguments[int(x[1]) - 1],
+        lambda x: (
+            ",".join(arguments) if x[1] == "#" else "".join(arguments[int(x[1]) - 1 : int(x[1])])
+        ),
         template,
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import gt
 from typing import NoReturn, cast
 
 from regret_exact.exact.errors import InputError, Undefined, quoted
@@ -62,11 +63,10 @@ class Counts:
     @property
     def successes(self) -> tuple[int, ...]:
         """The sums as integers, for rewards of 0 or 1."""
-        if any(
-            s.denominator != 1 or not 0 <= s.numerator <= n for s, n in zip(self.sums, self.pulls)
-        ):
+        wins = tuple([s.numerator if s.denominator == 1 else -1 for s in self.sums])
+        if min(wins) < 0 or any(map(gt, wins, self.pulls)):
             raise InputError("successes and failures need rewards of 0 or 1. Use sums.")
-        return tuple(s.numerator for s in self.sums)
+        return wins
 
     @property
     def failures(self) -> tuple[int, ...]:

@@ -26,6 +26,7 @@ from regret_exact.formulas.tree import keyword, label, names, written_out
         ("-2^2 + 2**-1 + 2^3^2", F("508.5")),
         ("8/4/2 - 1 - 1", -1),
         ("3[1 + 1](2)", 12),
+        ("\ufeff1\xa0+\u200b2\r\n", 3),
         ("1 < p ≤ 2 != q", 1),
         ("1 < q < 2", 0),
         ("not p = 2 and 0/0 > 1 or q == 3", 1),

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import inf, nextafter
+from operator import or_
 from typing import TypeAlias
 
 import numpy as np
@@ -63,13 +64,14 @@ class Intervals:
         if isinstance(value, Intervals):
             return value
         if not isinstance(value, np.ndarray):
-            if isinstance(value, int | Fraction):
-                return _around(value)
+            if isinstance(value, Fraction | int):
+                return _around(value.numerator, value.denominator)
             if isinstance(value, Real):
                 value = value.enclosure(80)
             if isinstance(value, Enclosure):
-                return cls(_around(value.lower).lower, _around(value.upper).upper)
-        array = np.asarray(np.nan if is_symbolic(value) else value)
+                return cls(cls.of(value.lower).lower, cls.of(value.upper).upper)
+            value = np.nan if is_symbolic(value) else value
+        array = np.asarray(value)
         if array.dtype == object:
             each = [cls.of(x) for x in array.flat]
             lower, upper = [x.lower for x in each], [x.upper for x in each]
@@ -161,8 +163,7 @@ class Intervals:
 
     def __truediv__(self, operand: Operand) -> Intervals:
         a, b = self, Intervals.of(operand)
-        is_ratio = a.is_point and b.is_point and max(a.height, b.height) < WHOLE_LIMIT
-        if is_ratio:
+        if b.height < WHOLE_LIMIT and a.height < WHOLE_LIMIT:
             quotient = a._low / b.unless(b._low == 0)._low
             ratio = Intervals(quotient, quotient, bool(a._nonnegative and b._nonnegative), 1)
             ratio._is_ratio = True
@@ -220,22 +221,16 @@ def maximum(a: Intervals, b: Intervals) -> Intervals:
     return b if a.is_scalar and not a.height and b.nonnegative else endwise(np.maximum, a, b)
 
 
-def less(a: Intervals, b: Intervals) -> Intervals:
-    return _condition(a.upper < b.lower, a.lower < b.upper, a, b)
-
-
-def at_most(a: Intervals, b: Intervals) -> Intervals:
-    return _condition(a.upper <= b.lower, a.lower <= b.upper, a, b)
-
-
-def equal(a: Intervals, b: Intervals) -> Intervals:
-    surely = (a.lower == b.upper) & (a.upper == b.lower)
-    return _condition(surely, (a.lower <= b.upper) & (b.lower <= a.upper), a, b)
-
-
-def unequal(a: Intervals, b: Intervals) -> Intervals:
-    same = equal(a, b)
-    return _condition(same.upper == 0, same.lower == 0, a, b)
+def related(holds: Callable[[int, int], bool], a: Intervals, b: Intervals) -> Intervals:
+    """A comparison such as `operator.le`, by the signs that a - b may have."""
+    meet = (a.lower <= b.upper) & (b.lower <= a.upper)
+    signs = {-1: a.lower < b.upper, 0: meet, 1: a.upper > b.lower}
+    may_hold = reduce(or_, [x for sign, x in signs.items() if holds(sign, 0)])
+    surely = ~reduce(or_, [x for sign, x in signs.items() if not holds(sign, 0)])
+    truth = (
+        _whole(surely, 1, True) if np.array_equal(surely, may_hold) else Intervals(surely, may_hold)
+    )
+    return truth.unless(a.unknown | b.unknown)
 
 
 def where(condition: Intervals, then: Intervals, otherwise: Intervals) -> Intervals:
@@ -250,13 +245,7 @@ def where(condition: Intervals, then: Intervals, otherwise: Intervals) -> Interv
     return chosen.unless(condition.unknown)
 
 
-def _condition(surely: Mask, possibly: Mask, a: Intervals, b: Intervals) -> Intervals:
-    decided = np.array_equal(surely, possibly)
-    truth = Intervals(surely, surely if decided else possibly, True, height=1 if decided else inf)
-    return truth.unless(a.unknown | b.unknown)
-
-
-def _whole(points: Floats, height: float, nonnegative: bool) -> Intervals:
+def _whole(points: ArrayLike, height: float, nonnegative: bool) -> Intervals:
     return Intervals(points, points, nonnegative, height=height)
 
 
@@ -300,8 +289,8 @@ def _corners(operation: np.ufunc, a: Intervals, b: Intervals) -> _Ends:
     return reduce(np.minimum, corners), reduce(np.maximum, corners)
 
 
-def _around(value: Fraction | int) -> Intervals:
-    numerator, denominator = value.numerator, value.denominator
+@lru_cache(maxsize=256)
+def _around(numerator: int, denominator: int) -> Intervals:
     try:
         nearest = numerator / denominator
     except OverflowError:

@@ -344,10 +344,8 @@ def _is_zero(x: Exact) -> bool:
 def _is_not_zero(polynomial: Coefficients, y: Base, bits: int) -> bool:
     with flint.ctx.workprec(bits):
         point = _monomial_ball(frozenset([(y, mpq(1))]), bits)
-        return (
-            sum((to_ball(c) * point ** ball_of(e) for e, c in polynomial.items()), flint.arb(0))
-            != 0
-        )
+        terms = (to_ball(c) * point ** ball_of(order) for order, c in polynomial.items())
+        return sum(terms, flint.arb(0)) != 0
 
 
 def to_sympy(x):  # type: ignore[no-untyped-def]

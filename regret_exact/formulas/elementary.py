@@ -1,1 +1,0 @@
-from regret_exact.exact.reals.elementary import *  # noqa: F403

@@ -1,3 +1,0 @@
-from regret_exact.exact.reals.intervals import Intervals
-
-__all__ = ["Intervals"]

@@ -1,1 +1,0 @@
-from regret_exact.exact.reals.irrational import *  # noqa: F403
