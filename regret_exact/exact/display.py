@@ -10,13 +10,13 @@ from typing import TypeAlias
 from regret_exact.exact.formatting import describe, short_text
 from regret_exact.exact.numbers import Value, is_symbolic
 
-Cell: TypeAlias = "Value | int | str"
+_Cell: TypeAlias = "Value | int | str"
 
 MAX_ROWS = 64
 MAX_TYPESET_TERMS = 40
 
 
-def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[_Cell]]) -> str:
     """Strings stay text; numbers show their fraction and decimal; short formulas are typeset."""
     shown = list(islice(rows, MAX_ROWS + 1))
     if len(shown) > MAX_ROWS:
@@ -27,7 +27,7 @@ def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Cell
     return f"<table><caption>{_text(caption)}</caption>{body}</table>"
 
 
-def _cell(value: Cell) -> str:
+def _cell(value: _Cell) -> str:
     if isinstance(value, str):
         return _text(value)
     if not is_symbolic(value):

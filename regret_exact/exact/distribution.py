@@ -15,7 +15,7 @@ from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, quoted, suggestion, users_code
 from regret_exact.exact.formatting import describe, short_text
 from regret_exact.exact.gate import exact, rational, whole
-from regret_exact.exact.gated import ANYWHERE, Relation, applied, holds, is_number, plain
+from regret_exact.exact.gated import ANYWHERE, applied, holds, is_number, plain
 from regret_exact.exact.numbers import Number, Value, Weight, is_symbolic, symbols_in, tidy
 from regret_exact.exact.scale import Scale, weigh
 from regret_exact.exact.symbols import Region, substituted
@@ -125,7 +125,7 @@ class Distribution:
         """P(X < bound)."""
         return self._tail(operator.lt, bound)
 
-    def _tail(self, relation: Relation, bound: object) -> Value:
+    def _tail(self, relation: Callable[..., object], bound: object) -> Value:
         limit = self.region.read(plain(bound), "the bound")
         if not all(map(is_number, self.values)):
             raise InputError("Only a law of numbers has a CDF. Use map() or probability().")

@@ -14,7 +14,7 @@ from dataclasses import dataclass, is_dataclass
 from fractions import Fraction
 from functools import partial
 from math import isclose
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import short_text
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 _Value = TypeVar("_Value")
-Relation: TypeAlias = Callable[..., object]
 
 ANYWHERE = Region()
 
@@ -133,7 +132,9 @@ def is_number(value: object) -> TypeIs[Number | int]:
     return isinstance(value, int | Fraction) or is_symbolic(value)
 
 
-def holds(relation: Relation, left: Number | int, right: Number | int, region: Region) -> bool:
+def holds(
+    relation: Callable[..., object], left: Number | int, right: Number | int, region: Region
+) -> bool:
     """A comparison that comes out the same for every value of the symbols, or else an error."""
     if not (is_symbolic(left) or is_symbolic(right)):
         return bool(relation(left, right))
@@ -159,7 +160,7 @@ def _region(*operands: object) -> Region:
     return next((x.region for x in operands if isinstance(x, _Standin)), ANYWHERE)
 
 
-def _compare(relation: Relation, value: _Gated, other: object) -> object:
+def _compare(relation: Callable[..., object], value: _Gated, other: object) -> object:
     left, right = plain(value), _operand(other)
     if isinstance(other, float) and (lookups := _LOOKUPS.get()) and lookups.hash_as_floats:
         lookups.met_a_float = True

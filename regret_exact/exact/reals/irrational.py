@@ -46,16 +46,16 @@ class Atom(NamedTuple):
 
 
 Base: TypeAlias = Atom | int
-Monomial: TypeAlias = frozenset[tuple[Base, mpq]]
-Terms: TypeAlias = Iterable[tuple[Monomial, mpq]]
-_ONE: Monomial = frozenset()
+_Monomial: TypeAlias = frozenset[tuple[Base, mpq]]
+_Terms: TypeAlias = Iterable[tuple[_Monomial, mpq]]
+_ONE: _Monomial = frozenset()
 
 
 @dataclass(frozen=True, repr=False)
 class Irrational(Real):
     """A number that is not plainly a fraction. Order it with `compare`."""
 
-    terms: frozenset[tuple[Monomial, mpq]]
+    terms: frozenset[tuple[_Monomial, mpq]]
 
     @cached_property
     def depth(self) -> int:
@@ -149,7 +149,7 @@ def from_powers(powers: Iterable[tuple[Base, mpq]]) -> Exact:
     return _number(_normal(mpq(1), powers))
 
 
-def terms_of(x: Exact | int) -> frozenset[tuple[Monomial, mpq]]:
+def terms_of(x: Exact | int) -> frozenset[tuple[_Monomial, mpq]]:
     return x.terms if isinstance(x, Irrational) else frozenset([(_ONE, _ratio(x))] if x else [])
 
 
@@ -202,7 +202,7 @@ def to_ball(x: Exact) -> flint.arb:
 
 
 @lru_cache(maxsize=1 << 14)
-def _monomial_ball(monomial: Monomial, bits: int) -> flint.arb:
+def _monomial_ball(monomial: _Monomial, bits: int) -> flint.arb:
     ball = flint.arb(1)
     for each, order in monomial:
         base = (
@@ -222,8 +222,8 @@ def to_fraction(x: mpq) -> Fraction:
     return Fraction(int(x.numerator), int(x.denominator))
 
 
-def _number(terms: Terms) -> Exact:
-    sums: dict[Monomial, mpq] = {}
+def _number(terms: _Terms) -> Exact:
+    sums: dict[_Monomial, mpq] = {}
     for monomial, factor in terms:
         sums[monomial] = sums.get(monomial, 0) + factor
     kept = frozenset(term for term in sums.items() if term[1])
@@ -233,7 +233,7 @@ def _number(terms: Terms) -> Exact:
 
 
 def _expanded(x: Exact, y: Exact | int) -> Exact:
-    terms: list[tuple[Monomial, mpq]] = []
+    terms: list[tuple[_Monomial, mpq]] = []
     for (first, a), (second, b) in product(terms_of(x), terms_of(y)):
         terms += (
             _normal(a * b, [*first, *second]) if first and second else [(first or second, a * b)]
@@ -241,7 +241,7 @@ def _expanded(x: Exact, y: Exact | int) -> Exact:
     return _number(terms)
 
 
-def _normal(factor: mpq, powers: Iterable[tuple[Base, mpq]]) -> Terms:
+def _normal(factor: mpq, powers: Iterable[tuple[Base, mpq]]) -> _Terms:
     """A product of powers, with whole powers of primes and of short sums multiplied out."""
     orders: dict[Base, mpq] = {}
     for each, order in powers:
@@ -311,7 +311,7 @@ def _is_zero(x: Exact) -> bool:
     if f is None:
         return x == 0
     lowest = min(dict(monomial).get(y, 0) for monomial, _ in terms_of(x))
-    parts: dict[mpq, list[tuple[Monomial, mpq]]] = {}
+    parts: dict[mpq, list[tuple[_Monomial, mpq]]] = {}
     for monomial, factor in terms_of(x):
         order = dict(monomial).get(y, 0)
         parts.setdefault(order - lowest, []).append((monomial - {(y, order)}, factor))

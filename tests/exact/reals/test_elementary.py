@@ -32,3 +32,10 @@ def test_series_enclose_the_truth_tightly(text, reference, points):
         truth = reference(mp.mpf(point))
         assert lower <= truth <= upper
         assert abs(truth) > 1e308 or upper - lower <= 1e-12 * abs(truth) + 1e-299
+
+
+def test_a_long_array_is_read_in_blocks_with_the_same_result():
+    x = np.random.default_rng(0).random((3, 7000))
+    whole, row = (bounds(parse("kl_upper(x, exp(x))"), {"x": each}) for each in (x, x[2]))
+    assert np.allclose(whole.lower[2], row.lower, rtol=1e-12)
+    assert np.allclose(whole.upper[2], row.upper, rtol=1e-12)

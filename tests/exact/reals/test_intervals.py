@@ -42,3 +42,12 @@ def test_the_count_of_roundings_stays_small_enough_to_add_up():
 def test_a_whole_ratio_is_exact_even_when_taken_from_a_table():
     ratios = (Intervals.of(np.arange(7)) / 3)[np.array([0, 3, 4, 6])]
     assert (ratios.lower == ratios.upper).tolist() == [True, True, False, True]
+
+
+def test_ends_move_outwards_at_the_edges_of_the_doubles():
+    odd = Intervals.of(np.array([2**53 + 1, -(2**62) - 1]))
+    assert odd.lower.tolist()[0] <= 2**53 + 1 <= odd.upper.tolist()[0]
+    assert odd.lower.tolist()[1] <= -(2**62) - 1 <= odd.upper.tolist()[1]
+    # Scaling by a power of 2 is exact, so it raises no flag, yet no relative step can follow it.
+    third = (Intervals.of(np.array([3 * 2**52 - 1])) / 3) * 2.0**-1000 * 2.0**-126
+    assert third.lower[0] < 5e-324 < third.upper[0]
