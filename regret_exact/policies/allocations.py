@@ -9,7 +9,7 @@ from math import comb, factorial, log2, prod
 import numpy as np
 
 from regret_exact.exact.arrays import compositions, group, objects, pack, ragged_range
-from regret_exact.exact.numbers import tidy
+from regret_exact.exact.numbers import Integers, tidy
 from regret_exact.model.lattice import Array, Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Branching, Decision, Pieces, Stretches
@@ -38,42 +38,33 @@ def drawn_allocations(
         copies, lengths=pieces.lengths[piece], memory=copies.memory * len(listed) + drawn
     )
 
-    # [arm, allocation]: the sequences that begin with that arm.
-    orders = objects(factorial(size) // prod(map(factorial, each)) for each in listed)
-    orders = orders * allocations.astype(object) // size
+    def weighed(chances: Array, columns: Integers, drawn: Integers) -> Array:
+        """[arm, entry]: the chance that the batch has this allocation and begins with the arm."""
+        orders = objects(factorial(size) // prod(map(factorial, each)) for each in listed)
+        weights = (orders * allocations.astype(object) // size).astype(chances.dtype)[:, drawn]
+        with np.errstate(under="ignore"):
+            for chance, pulls in zip(chances, allocations):
+                powers = np.vstack([np.ones_like(chance), np.tile(chance, (size, 1))]).cumprod(0)
+                weights *= powers[pulls[drawn], columns]
+        return weights
+
     first: Decision
     if isinstance(decision, Stretches):
-        columns = pieces.columns[piece]
-        choices, examples = group(*pack([columns, drawn]))
-        table = []
-        for column, each in zip(columns[examples].tolist(), drawn[examples].tolist()):
-            factors = (p for p, n in zip(decision.table[column], listed[each]) for _ in range(n))
-            chance = prod(factors)
-            table.append(tuple(tidy(chance * ways if ways else 0) for ways in orders[:, each]))
-        first = Stretches.by_row(copies, choices, table)
+        choices, examples = group(*pack([pieces.columns[piece], drawn]))
+        columns, drawn = pieces.columns[piece[examples]], drawn[examples]
+        weights = weighed(np.array(decision.table, object).T, columns, drawn)
+        table = np.where(allocations[:, drawn] > 0, weights, 0).T
+        first = Stretches.by_row(copies, choices, [tuple(map(tidy, x)) for x in table])
     else:
-        columns = ragged_range(pieces.columns[piece], copies.lengths)
-        first = _by_state(decision, columns, copies.per_state(drawn), allocations, orders, floats)
+        columns, drawn = (
+            ragged_range(pieces.columns[piece], copies.lengths),
+            copies.per_state(drawn),
+        )
+        chances = decision.as_floats() if floats else decision.weights.astype(object)
+        weights, possible = weighed(chances, columns, drawn), (allocations > 0)[:, drawn]
+        first = StateWeights(weights, decision.denominator**size, possible=possible)
+        if floats:
+            error = 2 * size * arms * decision.absolute_error + Fraction(size * arms**size, 2**990)
+            roundings = size * (decision.roundings + 2) + arms + 1
+            first = StateWeights(weights, 1, roundings, error, possible)
     return Branching(copies, layer.starts[rows] + offsets, first, len(listed)), listed
-
-
-def _by_state(
-    decision: StateWeights,
-    columns: Array,
-    drawn: Array,
-    allocations: Array,
-    orders: Array,
-    floats: bool,
-) -> StateWeights:
-    arms, size = len(allocations), int(allocations[:, 0].sum())
-    chances = decision.as_floats() if floats else decision.weights.astype(object)
-    weights = orders.astype(chances.dtype)[:, drawn]
-    with np.errstate(under="ignore"):
-        for chance, pulls in zip(chances, allocations):
-            powers = np.vstack([chance * 0 + 1, np.tile(chance, (size, 1))]).cumprod(axis=0)
-            weights *= powers[pulls[drawn], columns]
-    possible = (allocations > 0)[:, drawn]
-    if not floats:
-        return StateWeights(weights, decision.denominator**size, possible=possible)
-    error = 2 * size * arms * decision.absolute_error + Fraction(size * arms**size, 2**990)
-    return StateWeights(weights, 1, size * (decision.roundings + 2) + arms + 1, error, possible)

@@ -49,25 +49,15 @@ def checked_answers(
     may_be_impure: bool,
 ) -> list[Probabilities]:
     """An answer is a probability for each arm, or one arm. A user's code is also asked again."""
-    gates: dict[int, Fraction] = {}
 
     def answer(case: Case) -> Probabilities:
         checkpoint()
         try:
-            return _vector(rule(given(case[0]), case[1], setting), setting)
+            return _vector(rule(*case, setting), setting)
         except TooLarge:
             raise
         except Exception as error:
             raise failure(case, cause_of(error)) from error
-
-    def given(counts: Counts) -> Counts:
-        if not may_be_impure:
-            return counts
-        sums = [
-            gates[id(x)] if id(x) in gates else gates.setdefault(id(x), gated(x))
-            for x in counts.sums
-        ]
-        return Counts(counts.pulls, tuple(sums))
 
     def failure(case: Case, cause: str) -> InputError:
         counts, memory = case
@@ -78,6 +68,9 @@ def checked_answers(
 
     if not may_be_impure:
         return list(map(answer, cases))
+    # Its comparisons with floats are to be exact. The states of a layer share their fractions.
+    gates = {key: gated(x) for key, x in {id(x): x for c, _ in cases for x in c.sums}.items()}
+    cases = [(Counts(c.pulls, tuple([gates[id(x)] for x in c.sums])), kept) for c, kept in cases]
     sample = range(len(cases) - 1, -1, -REPEATED_SHARE)
     memories, generators = [contents(cases[index][1]) for index in sample], _generators()
     answers = list(map(answer, cases))
@@ -129,10 +122,10 @@ def _generators() -> tuple[object, ...]:
 
 
 def _vector(answer: object, setting: Setting) -> Probabilities:
-    if isinstance(answer, int | np.integer | np.bool | str):
+    if isinstance(answer, (int, np.integer, np.bool, str)):
         return _one_arm(answer if isinstance(answer, str) else int(answer), setting.labels)
-    items = answer if isinstance(answer, list | tuple) else sequence(answer, "its answer")
-    if len(items) != setting.arms:
+    items = answer if isinstance(answer, (list, tuple)) else sequence(answer, "its answer")
+    if len(items) != len(setting.labels):
         raise InputError(f"it gave {len(items)} probabilities for {setting.arms} arms.")
     if _PLAIN.issuperset(map(type, items)):
         return _known_vector(*items)

@@ -128,9 +128,10 @@ def _estimated(
     slack = max(tolerance, DOUBLE_PRECISION) * ESTIMATES_SHARE * setting.reward_size + blur
     with np.errstate(invalid="ignore"):
         average = sums / pulls
-    # Any formula is exact on a sum of whole numbers, and on a mean of equal ones.
+    # Any formula is exact on a sum of whole numbers, and on a mean of equal ones or of zeros.
     is_whole = not blur and all(x % 1 == 0 for x in outcomes) and (np.rint(sums) == sums).all()
-    off = slack * ((average != low) & (average != high)) if is_whole else slack
+    is_exact = (average == low) | (average == high) if is_whole else (sums == 0) & (not blur)
+    off = np.where(is_exact, 0, slack)
     if "average" in noted:
         stepped = noted["average"]
         ends = stepped.min(initial=low), stepped.max(initial=high)
@@ -141,7 +142,7 @@ def _estimated(
     if "excess" in noted:
         error = 4 * (setting.reward_size + 1) * pulls * off
         own["excess"] = Intervals(noted["excess"] - error, noted["excess"] + error)
-    return sums if is_whole else Intervals(sums - pulls * slack, sums + pulls * slack), own
+    return sums if is_whole else Intervals(sums - pulls * off, sums + pulls * off), own
 
 
 def _simplest(value: float) -> Fraction:

@@ -19,7 +19,7 @@ from regret_exact.policies.decisions import Decision, Probabilities
 from regret_exact.policies.parameters import Parameter, choice
 from regret_exact.policies.points import Chances, Points, Seen, Steps, Tracker, recurrence
 from regret_exact.policies.policy import Explanation, Policy
-from regret_exact.policies.proportional import softmax
+from regret_exact.policies.proportional import float_softmax, softmax
 from regret_exact.policies.reshaping import mixed
 from regret_exact.policies.setting import Clock, Setting, Traits
 
@@ -77,7 +77,7 @@ class _Preferring(Policy, ABC):
                 start, rate = memories[-1][..., -1:], rates[part]
                 guess = np.repeat(start, len(rate) + 1, axis=-1)
                 for _ in rate:
-                    chances = self.shaped(_float_softmax(guess[..., :-1]), rate)
+                    chances = self.shaped(float_softmax(guess[..., :-1]), rate)
                     changes = self.change(chances, pulled[part], gains[part])
                     guess, previous = np.concatenate([start, changes], -1).cumsum(axis=-1), guess
                     if (guess == previous).all():
@@ -94,7 +94,7 @@ class _Preferring(Policy, ABC):
         if not isinstance(layer, Points):
             return super().decide(layer, setting)
         rates = self.along(self.rate, layer.rounds, setting)
-        return Chances(self.shaped(_float_softmax(layer.kept), rates))
+        return Chances(self.shaped(float_softmax(layer.kept), rates))
 
     def explain(self, counts: Counts, memory: _Preferences, setting: Setting) -> Explanation:
         return Explanation([{"preference": x} for x in memory.values])
@@ -105,11 +105,6 @@ def _exact_chances(
     kind: type[_Preferring], values: tuple[Value, ...], rate: Value
 ) -> Probabilities:
     return tuple(kind.shaped(objects(softmax(values)), objects([rate])))
-
-
-def _float_softmax(exponents: Array) -> Array:
-    weights = np.exp(exponents - exponents.max(axis=0))
-    return np.asarray(weights / weights.sum(axis=0))
 
 
 class Exp3(_Preferring):

@@ -10,12 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
+from regret_exact.exact import flint
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.budget import checkpoint
-from regret_exact.exact.enclosure import Enclosure
+from regret_exact.exact.enclosure import BITS, Enclosure, ball_of
 from regret_exact.exact.errors import InputError, Undefined
 from regret_exact.exact.formatting import short_text
-from regret_exact.exact.numbers import Integers, Value
+from regret_exact.exact.numbers import Floats, Integers, Value
 from regret_exact.exact.ordering import Real, Score
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.grammar import parse
@@ -26,6 +27,7 @@ from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.amounts import as_value
 from regret_exact.policies.decisions import Decision, Probabilities, Stretches, evenly
+from regret_exact.policies.points import Points
 from regret_exact.policies.policy import Explanation, Memory, Quantity
 from regret_exact.policies.scores import Scores
 from regret_exact.policies.scoring import Scoring
@@ -63,6 +65,10 @@ class Weighing(Scoring):
 
     def choose(self, layer: Layer, setting: Setting) -> Decision:
         scores = self.scores(layer, replace(setting, leeway=Leeway()))
+        if isinstance(layer, Points) and self.in_logarithms:
+            scores.tighten(scores.upper > scores.lower + USABLE * (1 + abs(scores.lower)))
+            if scores.upper.max() < np.inf:
+                return StateWeights(float_softmax(scores.upper.reshape(layer.pulls.shape)))
         index = layer.per_state(scores.where)
         index[-1] = layer.along_rows(scores.where[-1], 1)
         if setting.floats and (weights := self._in_floats(scores, index)) is not None:
@@ -131,13 +137,19 @@ def normalised(weights: Sequence[Value]) -> Probabilities:
 
 
 def softmax(exponents: Sequence[Value]) -> Probabilities:
-    if all(isinstance(x, Fraction) and x == exponents[0] for x in exponents):
+    checkpoint()
+    first, *others = exponents
+    if all(isinstance(x, Fraction) and x == first for x in others):
         return evenly(range(len(exponents)), len(exponents))
     top = max(Enclosure.of(x).upper for x in exponents)
-    return normalised([_exp(Enclosure.of(x) - top) for x in exponents])
+    with flint.ctx.workprec(BITS):
+        balls = (ball_of(Enclosure.of(x) - top) for x in exponents)
+        weights = [
+            flint.arb(NEGLIGIBLE).exp().union(0) if x < NEGLIGIBLE else x.exp() for x in balls
+        ]
+        return tuple(Enclosure.from_ball(x / sum(weights)).clipped(0, 1) for x in weights)
 
 
-def _exp(exponent: Enclosure) -> Enclosure:
-    if exponent.upper < NEGLIGIBLE:
-        return Enclosure(Fraction(0), Enclosure.of(NEGLIGIBLE).exp().upper)
-    return exponent.exp()
+def float_softmax(exponents: Floats) -> Floats:
+    weights = np.exp(exponents - exponents.max(axis=0))
+    return np.asarray(weights / weights.sum(axis=0))

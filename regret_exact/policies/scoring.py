@@ -25,8 +25,9 @@ from regret_exact.formulas.tree import Call, Formula, Name, arm_of, call, calls,
 from regret_exact.model.history import Counts
 from regret_exact.model.lattice import Layer
 from regret_exact.policies.amounts import Amount, as_value
+from regret_exact.policies.answers import layer_of
 from regret_exact.policies.decisions import Decision
-from regret_exact.policies.estimates import ARM_NAMES, Estimating, Names, arm_names, taken
+from regret_exact.policies.estimates import ARM_NAMES, Estimating, Names, taken
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import planned
 from regret_exact.policies.policy import Explanation, Memory, Quantity
@@ -186,11 +187,8 @@ class Scoring(Estimating, ABC):
         """A call in `text` that the language does not have, in intervals or exactly."""
 
     def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
-        clock, notes = setting.clock(counts.round - 1).names(), self.notes(memory, setting)
-        scopes = [
-            arm_names(Fraction(n), total, {**{k: x[arm] for k, x in notes.items()}, **clock})
-            for arm, (n, total) in enumerate(zip(counts.pulls, counts.sums))
-        ]
+        where, _, _, exact = self.records(layer_of([(counts, memory)]), setting)
+        scopes = list(map(exact, where[:, 0].tolist()))
         arms, shown, opens = [], [], min(counts.pulls) < self.opening_pulls
         for scope in scopes:
             # A formula stands for a name that has no value before the first pull.

@@ -170,6 +170,7 @@ class Runs:
         zeros = np.zeros((self._setting.arms, count, 1), np.int64)
         self._own = self._seen = Seen(zeros, zeros.astype(float), zeros, zeros[:0])
         self._played = np.array([-1])
+        self._has_twins = bool(self._policy.traits.tolerance or "ties" in self._policy.parameters)
 
     def play(self, arms: Integers, rewards: Floats) -> None:
         """One round [run] or several [run, round]. The arm -1 stands for no pull."""
@@ -178,7 +179,8 @@ class Runs:
         rewards = rewards * (arms >= 0)
         pulls, sums, signatures, _ = self._own.map(lambda x: x[:, : len(arms), -1:])
         pulls, sums = _running(pulls, pulled), _running(sums, pulled * rewards)
-        signatures = _running(signatures, pulled * _hashed(rewards, (pulls * pulled).sum(axis=0)))
+        hashes = _hashed(rewards, (pulls * pulled).sum(axis=0)) if self._has_twins else 0
+        signatures = _running(signatures, pulled * hashes)
         self._played = self._played[-1] + 1 + np.arange(arms.shape[1])
         self._own = Seen(pulls, sums, signatures, sums[:0])
         self._seen = self._track(Steps(self._played, pulled, rewards), self._own)
@@ -205,6 +207,8 @@ def _picked(array: Array, wanted: Mask | None) -> Array:
 
 
 def _running(start: Array, steps: Array) -> Array:
+    if steps.shape[-1] == 1:
+        return np.asarray(start + steps)
     totals = steps.astype(start.dtype)
     totals[..., :1] += start
     return np.cumsum(totals, axis=-1, out=totals)
