@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,14 +46,6 @@ class Decisions:
     opening_code: Integers
     """In the first rounds, all the steps so far as one number below MAX_HISTORY_CODES; then -1."""
 
-    @property
-    def least_scores(self) -> Floats:
-        return self.scores[0] if self.scores else self.lower * np.nan
-
-    @property
-    def greatest_scores(self) -> Floats:
-        return self.scores[1] if self.scores else self.lower * np.nan
-
     @cached_property
     def impossible(self) -> Mask:
         """Where no correct code could have made the choice."""
@@ -79,16 +70,6 @@ class Decisions:
     @property
     def chance_of_choice(self) -> Floats:
         return self.probabilities[self.chosen, np.arange(len(self.chosen))]
-
-
-class Allowed(NamedTuple):
-    probabilities: Floats
-    lower: Floats
-    upper: Floats
-
-    @property
-    def weights(self) -> Floats:
-        return self.probabilities
 
 
 class Reference:
@@ -150,14 +131,13 @@ class Reference:
                 yield rows, Decisions(chosen[rows], points.rounds + 1, *ends, *facts)
                 played += len(ahead)
 
-    def after(self, histories: Sequence[History]) -> Allowed:
+    def after(self, histories: Sequence[History]) -> Chances:
         """At the ends of histories of one length."""
         runs = self.start(len(histories))
         if histories[0]:
             steps = np.array(histories, float)
             runs.play(steps[..., 0].astype(np.int64), steps[..., 1])
-        chances = runs.decided()[1]
-        return Allowed(chances.weights, chances.lower, chances.upper)
+        return runs.decided()[1]
 
 
 class Runs:
