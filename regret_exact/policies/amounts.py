@@ -29,6 +29,7 @@ from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.intervals import bounds
 from regret_exact.formulas.reading import check
 from regret_exact.formulas.tree import Formula, names
+from regret_exact.policies.decisions import as_floats
 from regret_exact.policies.setting import Clock
 
 if TYPE_CHECKING:
@@ -102,8 +103,6 @@ class Amount:
 
     def along(self, given: Stated, name: str, clock: Clock, played: Integers) -> Floats:
         """The values in floats, after each of these numbers of rounds."""
-        if is_symbolic(given):
-            raise InputError("The policy's probabilities are symbolic. Give it numbers.")
         if isinstance(given, Fraction):
             return np.broadcast_to(float(given), played.shape)
         rounds = np.arange(played.min(), played.max() + 1)
@@ -112,9 +111,9 @@ class Amount:
             values[:] = bounds(given, clock.names(rounds)).middle
         # A range is an interval. If the floats may have left it, exact values must tell.
         if np.isnan(values).any() or not (self.allows(values.min()) and self.allows(values.max())):
-            for index, value in enumerate(values.tolist()):
-                if math.isnan(value) or not self.allows(value):
-                    values[index] = self.at(given, name, clock._replace(played=int(rounds[index])))
+            doubtful = [i for i, x in enumerate(values) if math.isnan(x) or not self.allows(x)]
+            exact = [self.at(given, name, clock._replace(played=int(rounds[i]))) for i in doubtful]
+            values[doubtful] = as_floats([tuple(exact)])[:, 0]
         return values.take(played - int(rounds[0]))
 
     def checked(self, value: _Value, name: str) -> _Value:

@@ -150,13 +150,16 @@ class RandomizedPlayTheWinner(Policy):
 
     def decide(self, layer: Layer, setting: Setting) -> Decision:
         (initial, added), _ = over_common_denominator(self._balls(setting))
-        states, balls = layer.states(), 2 * initial + added * layer.played
-        favourable = states.sums + (states.pulls - states.sums)[::-1]
+        # The rounds that favoured the first arm: its successes, and the other's failures.
+        favourable = layer.along_rows(layer.sums[0] + layer.pulls[1] - layer.sums[1], -1)
         if isinstance(layer, Points):
-            urn = 1 + added / initial * favourable
+            urn = 1 + added / initial * np.stack([favourable, layer.rounds - favourable])
             return StateWeights(urn / urn.sum(axis=0))
-        is_long = balls + added >= 2**53
-        return StateWeights(initial + added * favourable.astype(object if is_long else int), balls)
+        balls = 2 * initial + added * layer.played
+        first = initial + added * (
+            favourable if balls + added < 2**53 else favourable.astype(object)
+        )
+        return StateWeights(np.stack([first, balls - first]), balls)
 
     def explain(self, counts: Counts, memory: None, setting: Setting) -> Explanation:
         initial, added = self._balls(setting)

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -30,9 +29,9 @@ JUMP = 100
 
 
 class _Counts(Counts):
-    @property
-    def successes(self) -> Any:
-        return self.sums
+    """Its successes need not be whole."""
+
+    successes = property(lambda counts: counts.sums)
 
 
 class _Reward(Fraction):
@@ -41,7 +40,7 @@ class _Reward(Fraction):
     nudged: Fraction
 
 
-def _on_nudged(operation: Callable[[Any, Any], Any], order: int) -> Callable[[Any, Any], Any]:
+def _on_nudged(operation: Callable[..., object], order: int) -> Callable[..., object]:
     return lambda *pair: operation(*(getattr(x, "nudged", x) for x in pair[::order]))
 
 

@@ -150,7 +150,7 @@ class Parameterized:
 
 def is_built_in(member: object) -> bool:
     """Whether a class or a method is this package's."""
-    return member.__module__.startswith(str(__package__))
+    return str(member.__module__).startswith(str(__package__))
 
 
 def spelled(value: object) -> str:

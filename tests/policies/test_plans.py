@@ -58,3 +58,8 @@ def test_a_wrapper_that_changes_nothing(idle, plan):
 def test_nothing_is_settled_during_a_burn_in():
     longer = analyze(TWO, "BurnIn(ExploreThenCommit(1), 4)", 12)
     assert longer.joint_regret == analyze(TWO, "ExploreThenCommit(4)", 12).joint_regret
+
+
+def test_explore_then_commit_picks_the_worse_arm():
+    result = analyze(Bandit.bernoulli([0.9, 0.2]), P.ExploreThenCommit(m=1), 10)
+    assert result.count("B").pmf(9) == F(15, 100)

@@ -180,3 +180,9 @@ def test_an_elimination_within_the_tolerance_may_go_either_way():
     assert policy.probabilities(history) == (1, 0)
     assert after(history, policy) == ([0, 0], [1, 1])
     assert after(history, p.SuccessiveElimination("0.49")) == ([0, 1], [0, 1])
+
+
+def test_a_wrapped_commitment_within_the_tolerance_may_go_either_way():
+    policy = p.Mixed(p.ExploreThenCommit(2, ties="first"), 0.5)
+    assert after([(0, 1), (1, 0), (0, 0), (1, 1), (1, 0)], policy) == ([0.25, 0.25], [0.75, 0.75])
+    assert after([(0, 1), (1, 0), (0, 1), (1, 1), (1, 1)], policy) == ([0.75, 0.25], [0.75, 0.25])

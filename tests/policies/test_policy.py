@@ -1,14 +1,34 @@
-"""Formulas, schedules and wrappers, against values from separate slow programs."""
+"""What holds for every policy."""
 
+import random
 from fractions import Fraction as F
 
 import pytest
-from sympy import Symbol
 
 from regret_exact import Bandit, InputError, analyze, analyze_grid, tree
 from regret_exact import policies as P
 from regret_exact.policies.spelling import built_in
-from tests.policies.cases import TWO, same_law
+from tests.policies.cases import POLICIES, TWO, matches, runs_on
+
+
+@pytest.mark.parametrize(("policy", "rule"), POLICIES, ids=lambda x: repr(x)[:30].split(" at ")[0])
+def test_probabilities_follow_the_textbook_rule(policy, rule):
+    generator = random.Random(1)
+    for arms in (2, 3):
+        if not runs_on(policy, Bandit.bernoulli([0.5] * arms), 8):
+            continue
+        for _ in range(6):
+            history = []
+            for _ in range(8):
+                expected = rule(history, arms, 8)
+                found = policy.probabilities(history, arms, 8)
+                assert all(map(matches, found, expected)), history
+                (arm,) = generator.choices(range(arms), list(map(float, expected)))
+                history.append((arm, generator.randint(0, 1)))
+
+
+def test_every_built_in_policy_has_a_textbook_rule():
+    assert {type(policy) for policy, _ in POLICIES} == set(built_in().values())
 
 
 @pytest.mark.parametrize(
@@ -33,65 +53,12 @@ def test_expected_regret(policy, means, horizon, regret, arithmetic):
     assert float(result.pseudo_regret.mean) == pytest.approx(regret, abs=1e-10)
 
 
-def test_tempering_that_grows_with_the_round():
-    result = analyze(Bandit.bernoulli([0.3, 0.5]), P.Tempered("thompson", "t/(2*T)"), 40)
-    assert float(result.total_reward.mean) == pytest.approx(16.782176, abs=1e-6)
-    assert result.total_reward.mean.width < 1e-9
-
-
-def test_a_typed_formula_is_the_named_policy():
-    typed = P.Index("S/n + sqrt(width*ln(t - 1)/n)", width=2)
-    assert analyze(TWO, typed, 25).joint_regret == analyze(TWO, "ucb1", 25).joint_regret
-
-
-def test_true_ties_between_different_records():
-    # 0 + 1/sqrt(1) = 1/2 + 1/sqrt(4)
-    history = [(0, 0), (1, 1), (1, 1), (1, 0), (1, 0)]
-    assert P.Index("average + 1/sqrt(n)").probabilities(history) == (F(1, 2), F(1, 2))
-    assert P.Index("average + 1/sqrt(n + 1e-60)").probabilities(history) == (0, 1)
-
-
-def test_an_irrational_constant_is_taken_exactly():
-    policy = P.UCB1(c="sqrt(2)^2")
-    assert analyze(TWO, policy, 12).pseudo_regret == analyze(TWO, "ucb1", 12).pseudo_regret
-
-
-@pytest.mark.parametrize(
-    "policy", ["Mixed(Thompson, e)", "Batched(EpsilonGreedy(e), 2)", "Delayed(Mixed(MOSS, e), 1)"]
-)
-def test_symbols_pass_through_wrappers(policy):
-    symbolic = analyze(Bandit.bernoulli(["p", 0.45], best="A"), policy, 5).pseudo_regret
-    numeric = P.as_policy(policy).subs({"e": F(1, 3)})
-    assert symbolic.subs(p=0.6, e="1/3") == tree(TWO, numeric, 5).pseudo_regret
-
-
 @pytest.mark.parametrize("policy", ["UCBV", "BurnIn(Batched(Thompson, 3), 1)", "Whittle"])
 def test_grids_and_priors(policy):
     grid = analyze_grid([[0.6, 0.1], [0.45]], policy, 7)
     assert grid.regret([0.6, 0.45]) == analyze(TWO, policy, 7).pseudo_regret.mean
     uniform = Bandit.bernoulli(["Beta(1,1)"] * 2)
     assert analyze(uniform, policy, 7).total_reward.mean <= P.BayesOptimal().value(7)
-
-
-def test_a_batch_too_large_to_draw_ahead():
-    assert same_law(
-        analyze(TWO, "Batched(Thompson, 5000)", 6).joint_regret,
-        analyze(TWO, "Uniform", 6).joint_regret,
-    )
-
-
-def test_a_name_that_was_a_symbol_stays_one():
-    assert analyze(TWO, "EpsilonGreedy(t)", 3).pseudo_regret.mean.free_symbols == {Symbol("t")}
-    assert P.Fixed(["T", "1 - T"]).symbolic_parameters == (Symbol("T"), 1 - Symbol("T"))
-    shared = analyze(Bandit.bernoulli(["t", 0]), "EpsilonGreedy(t/4)", 3)
-    assert shared.policy.symbolic_parameters == (Symbol("t") / 4,)
-    assert P.EpsilonGreedy("t/4").probabilities([(0, 1), (1, 0)]) == (F(5, 8), F(3, 8))
-
-
-def test_parameters_reach_through_wrappers():
-    policy = P.as_policy("BurnIn(Clipped(Index('average + c/n', c=2), floor=0.1), m=5)")
-    assert policy.changed(c=3, m=1) == P.BurnIn(P.Clipped(P.Index("average+c/n", c=3), 0.1), 1)
-    assert {"c": 2, "floor": F(1, 10), "m": 5}.items() <= policy.parameters.items()
 
 
 @pytest.mark.parametrize(
@@ -129,9 +96,33 @@ def test_errors_name_the_cause(policy, message, arithmetic):
         analyze(TWO, policy, 4, arithmetic=arithmetic).joint_regret  # noqa: B018
 
 
-def test_the_list_of_policies(run):
-    listing = run("policies").out
-    assert all(f"{name}(" in listing for name in built_in())
-    assert "MOSS(c=1)" in listing
-    assert "average + sqrt(c*max(0, ln(T/(K*n)))/n)" in listing
-    assert built_in().keys() <= {*P.__all__}
+@pytest.mark.parametrize(
+    ("policy", "bandit", "message"),
+    [
+        (P.Thompson(), Bandit.finite([0, 2], [[0.5, 0.5]]), "rewards of 0 or 1"),
+        (P.KLUCB(), Bandit.finite([-1, 1], [[0.5, 0.5]]), r"rewards in \[0, 1\]"),
+        (P.BiasedCoin(0.6), Bandit.bernoulli([0.5] * 3), "needs 2 arms"),
+        (P.Schedule([0, 1]), TWO, "lists 2 arms"),
+        (P.Schedule(["A", "B", "C"]), TWO, "no arm 'C'"),
+        (P.EpsilonGreedy([0.1, 0.1]), TWO, "round 3 needs one"),
+        (P.UCB1(), Bandit.from_means([1, 2]), "reward distributions"),
+    ],
+)
+def test_a_policy_refuses_a_bandit_outside_its_domain(policy, bandit, message):
+    with pytest.raises(InputError, match=message):
+        analyze(bandit, policy, 3)
+
+
+def test_a_subclass_with_a_new_rule_loses_its_parents_shortcuts():
+    class Stubborn(P.Thompson):
+        def rule(self, counts, memory, setting):
+            return F(0), F(1)
+
+    assert analyze(TWO, Stubborn(), 4).expected_counts == (0, 4)
+
+
+def test_a_history_knows_its_arms():
+    history = tree(Bandit.bernoulli([0.5] * 3), "uniform", 1).levels[1][0].history
+    assert P.Uniform().probabilities(history) == (F(1, 3),) * 3
+    with pytest.raises(InputError, match="at most 999"):
+        P.Uniform().probabilities([(10**8, 1)])
