@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from regret_exact.cli.options import PolicyOptions, read_pairs
 from regret_exact.cli.parameters import Option
 from regret_exact.exact.errors import InputError
-from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE
+from regret_exact.oracle.reports.assessments import FALSE_ALARM_RATE
 from regret_exact.problems.problem import PolicyProblem
 
 

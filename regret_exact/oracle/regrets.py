@@ -24,18 +24,19 @@ from regret_exact.oracle.evidence.laws import (
 from regret_exact.oracle.evidence.samples import examine_sample
 from regret_exact.oracle.fitting.fit import fits_text
 from regret_exact.oracle.fitting.search import variants
-from regret_exact.oracle.logs.cells import FLOAT_ERROR, LARGEST, Column, NumberColumn
+from regret_exact.oracle.logs.cells import FLOAT_ERROR, LARGEST, LogColumn, NumberColumn
 from regret_exact.oracle.logs.finals import read_finals
 from regret_exact.oracle.logs.layout import FINALS, Layout
-from regret_exact.oracle.logs.table import File, is_file
+from regret_exact.oracle.logs.table import LogFile, is_file
 from regret_exact.oracle.reports.assessments import (
+    FALSE_ALARM_RATE,
     Assessment,
     Assessments,
     Reason,
     Suspect,
     overall,
+    read_rate,
 )
-from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
 from regret_exact.oracle.reports.wording import MEANINGS, counted
 from regret_exact.policies import Policy
 from regret_exact.policies.spelling import PolicyLike
@@ -56,7 +57,7 @@ SPLIT_TIES = "Floats that split ties could explain so small a departure. Audit t
 
 
 def check_regret(
-    regrets: Iterable[object] | File,
+    regrets: Iterable[object] | LogFile,
     bandit: Bandit,
     policy: PolicyLike,
     horizon: int,
@@ -116,7 +117,7 @@ def check_regret(
 
 def _listed(regrets: object) -> NumberColumn:
     is_flat = getattr(regrets, "ndim", 0) == 1
-    column = Column.of_values(np.asarray(regrets) if is_flat else sequence(regrets, "regrets"))
+    column = LogColumn.of_values(np.asarray(regrets) if is_flat else sequence(regrets, "regrets"))
     if not len(column.codes) or not (np.abs(column.numbers) < LARGEST).all():
         raise InputError(f"regrets must hold one finite number a run, not {quoted(regrets)}.")
     return NumberColumn.of(column, column.numbers)

@@ -19,7 +19,7 @@ from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import Bandit
 from regret_exact.oracle.evidence.laws import SMALL_BUDGET, affordable, require_numbers
 from regret_exact.oracle.logs.table import MAX_ROWS
-from regret_exact.oracle.logs.writing import written
+from regret_exact.oracle.logs.writing import log_text
 from regret_exact.oracle.reference.runs import CELLS_AT_ONCE, Reference
 from regret_exact.oracle.reports.wording import counted
 from regret_exact.policies import Policy, as_policy
@@ -118,7 +118,7 @@ class Simulation:
 
     def text(self, format: str = "csv") -> Iterator[str]:
         """The columns as "csv", "tsv" or "jsonl", in pieces."""
-        return written(self._numbers(), self.bandit.arms, format)
+        return log_text(self._numbers(), self.bandit.arms, format)
 
     def _numbers(self) -> dict[str, Floats | Integers]:
         places = np.indices(self.arms.shape) + 1

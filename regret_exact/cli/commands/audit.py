@@ -1,6 +1,6 @@
 """`regret-exact audit`"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +10,11 @@ from regret_exact.cli.oracle_options import RATE, Rate, TableOptions, Tolerance,
 from regret_exact.cli.output import Output, emit
 from regret_exact.cli.parameters import Argument
 from regret_exact.cli.progress import progress_bar
+from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import whole
-from regret_exact.model.bandit import Bandit
+from regret_exact.policies import as_policy
 from regret_exact.problems.lists import decimal_commas, items, labels, paired
+from regret_exact.problems.reader import about, bandit_from
 
 PURPOSE = Purpose.TEST
 
@@ -56,27 +58,30 @@ def command(
     from regret_exact.oracle.auditing.audit import audit
 
     keys = problem.read_keys(file)
-    means, horizon = str(keys.get("means")), keys.get("horizon")
+    means, horizon, policy = keys.get("means"), keys.get("horizon"), keys.get("policy")
+    if isinstance(policy, dict):
+        raise InputError("This takes one policy, not several.")
     # In 1,2,3,4 the commas could be decimal ones, unless the log has more arms than that gives.
-    if pairs := None if "arms" in keys else paired(keys.get("means")):
-        problem = replace(problem, means=means.replace(",", ", "))
-    bandit: Bandit | None = None
-    if keys.keys() & {"means", "outcomes", "probabilities"}:
-        bandit = problem.read_bandit(file, bernoulli=False)
-        limited = options.reward_range is not None or options.reward_sd is not None
-        if not limited and (bandit.is_symbolic or all(0 <= mean <= 1 for mean in bandit.means)):
-            bandit = problem.read_bandit(file)
+    if pairs := None if "arms" in keys else paired(means):
+        keys["means"] = str(means).replace(",", ", ")
+    with about(file):
+        bandit, stated = None, None if policy is None else as_policy(policy)
+        if keys.keys() & {"means", "outcomes", "probabilities"}:
+            bandit = bandit_from(keys, bernoulli=False)
+            limited = options.reward_range is not None or options.reward_sd is not None
+            if not limited and (bandit.is_symbolic or all(0 <= x <= 1 for x in bandit.means)):
+                bandit = bandit_from(keys, bernoulli=True)
     with progress_bar("Auditing") as progress:
         report = audit(
             table_at(log, output),
             bandit,
-            problem.read_policy(file),
+            stated,
             arms=labels(keys.get("arms")),
             horizon=None if horizon is None else whole(horizon, "horizon", 1),
             progress=progress,
             **options.read(),
         )
     if pairs and not any(report.pulls[len(pairs) :]):
-        raise decimal_commas(means, "means")
+        raise decimal_commas(str(means), "means")
     emit(f"{report}\n", output)
     return report.exit_status

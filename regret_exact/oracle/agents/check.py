@@ -18,14 +18,14 @@ from regret_exact.oracle.agents.batch import Moment
 from regret_exact.oracle.agents.driver import Factory, NoAgent
 from regret_exact.oracle.agents.plan import Plan
 from regret_exact.oracle.agents.program import PATIENCE, Program
-from regret_exact.oracle.agents.report import Coverage, PolicyReport
+from regret_exact.oracle.agents.report import Coverage, Fault, PolicyReport
 from regret_exact.oracle.agents.scripts import FURTHER_REWARDS
 from regret_exact.oracle.agents.trial import Trial
 from regret_exact.oracle.evidence.actions import Departure
 from regret_exact.oracle.fitting.search import built_in_fits, variants
 from regret_exact.oracle.reference.runs import Reference
 from regret_exact.oracle.reference.settings import read_settings, runs_for
-from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
+from regret_exact.oracle.reports.assessments import FALSE_ALARM_RATE, read_rate
 from regret_exact.oracle.reports.wording import rewards_text
 from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.spelling import PolicyLike
@@ -121,14 +121,8 @@ class _Check:
                 notes.append(f"The policy does not take {rewards}.")
                 continue
             if found:
-                fault, notes = faults.described(stage, *found), [BINARY_ONLY] * (stage is not main)
-                report = replace(report, fault=fault, notes=tuple(notes))
-                if fault.breakdown:
-                    return report
-                fits = variants(policy, *hints.evidence([*stage, *done]))
-                return replace(
-                    report, fits=fits, leads=() if fits else (*hints.leads(stage, fault),)
-                )
+                report = replace(report, notes=() if stage is main else (BINARY_ONLY,))
+                return _explained(report, faults.shortest_fault(stage, *found), stage, done)
             if declined := next(filter(None, (trial.declined for trial in stage)), None):
                 notes.append(f"The agent declined {rewards}: {declined.what}.")
                 continue
@@ -185,6 +179,16 @@ class _Check:
                 return trial, fault
             self.progress(sum(x.choices for x in everything) / sum(x.effort for x in everything))
         return None
+
+
+def _explained(
+    report: PolicyReport, fault: Fault, stage: list[Trial], done: list[Trial]
+) -> PolicyReport:
+    if fault.breakdown:
+        return replace(report, fault=fault)
+    if fits := variants(report.policy, *hints.evidence(stage + done)):
+        return replace(report, fault=fault, fits=fits)
+    return replace(report, fault=fault, hints=tuple(hints.other_causes(stage, fault)))
 
 
 def _coverage(trial: Trial, done: Sequence[Trial]) -> Coverage:

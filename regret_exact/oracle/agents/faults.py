@@ -31,7 +31,7 @@ CANDIDATES = 8
 ROUNDS_SEARCHED = 4
 
 
-def described(trials: Sequence[Trial], trial: Trial, cause: Moment | Departure) -> Fault:
+def shortest_fault(trials: Sequence[Trial], trial: Trial, cause: Moment | Departure) -> Fault:
     if isinstance(cause, Departure):
         return _wrong_frequencies(trials, trial, cause)
     trial, moment = _shortest_violation(trials, trial, cause)

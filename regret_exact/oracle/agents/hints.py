@@ -38,7 +38,7 @@ def evidence(trials: Sequence[Trial]) -> tuple[Evidence, Evidence]:
     return _Runs(glanced, glanced), _Runs(weighed, everything)
 
 
-def leads(trials: Sequence[Trial], fault: Fault) -> Iterator[str]:
+def other_causes(trials: Sequence[Trial], fault: Fault) -> Iterator[str]:
     """For a fault that no variant of the policy explains."""
     trial = next(trial for trial in trials if trial.scripts.arms == fault.arms)
     # Faulty code often has its own conventions too, and the shortest history then shows those.

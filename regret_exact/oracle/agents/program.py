@@ -19,7 +19,7 @@ from typing import Self
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.oracle.agents.driver import Breakdown, NoAgent
-from regret_exact.oracle.reports.wording import labelled
+from regret_exact.oracle.reports.wording import report_line
 
 PATIENCE = 10.0
 """Seconds for one answer, the program's start included."""
@@ -105,7 +105,7 @@ class Program:
             *zip(["stderr", *[""] * len(errors)], errors),
         ]
         if not self._has_answered:
-            lines = (labelled(*detail) for detail in details)
+            lines = (report_line(*detail) for detail in details)
             return NoAgent("\n".join([f"The program {what}.", *lines]))
         crashed = not (answer or child.timed_out)
         return Breakdown(f"the program {what}", tuple(details), crashed, child.timed_out)

@@ -16,8 +16,8 @@ from regret_exact.oracle.reports.wording import (
     choice_text,
     counted,
     history_text,
-    labelled,
     numbers_text,
+    report_line,
 )
 from regret_exact.policies.policy import Policy
 from regret_exact.problems.report import Report
@@ -110,7 +110,7 @@ class PolicyReport(Report):
     fault: Fault | None = None
     fits: Sequence[Fit] = ()
     """After a failure, the variants that fit every run. If no policy was named, those that do."""
-    leads: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
     """What else could explain a failure, where no variant does."""
     notes: tuple[str, ...] = ()
     """On rewards other than 0 and 1."""
@@ -140,7 +140,7 @@ class PolicyReport(Report):
             lines = self.fault.lines()
             if self.conventions:
                 lines.append(("hint", f"consistent with {' or with '.join(self.conventions)}"))
-            lines += [("hint", lead) for lead in self.leads if self.was_named]
+            lines += [("hint", hint) for hint in self.hints if self.was_named]
         else:
             lines = [("also fits", repr(fit.policy)) for fit in self.fits[1:]]
             lines += [(counted(part.arms, "arm"), str(part)) for part in self.coverage]
@@ -155,4 +155,4 @@ class PolicyReport(Report):
             if self.policy.traits.tolerance:
                 limits += f"; scores within {self.tolerance:g} of the top are near ties"
             lines.append(("limits", limits))
-        return "\n".join([heading, *(labelled(*line) for line in lines if line[1])])
+        return "\n".join([heading, *(report_line(*line) for line in lines if line[1])])

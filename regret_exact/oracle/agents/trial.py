@@ -144,9 +144,8 @@ class Trial:
         """Scripts that met the most suspicious kind of state most often, to be run again."""
         if not (self._latest and self.is_randomized):
             return []
-        scripts = [
-            run.script for run in self._latest.densest(self.test.suspect().cell.rows)[:LEADS]
-        ]
+        runs = self._latest.densest(self.test.suspect().cell.rows)
+        scripts = [run.script for run in runs[:LEADS]]
         return scripts * (choices // sum(map(len, scripts))) if scripts else []
 
     def _rare_chances(self, least: int, most: int) -> Iterator[list[Integers]]:

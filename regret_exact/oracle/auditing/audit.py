@@ -25,13 +25,14 @@ from regret_exact.oracle.logs.layout import ROUNDS, Layout
 from regret_exact.oracle.logs.log import Log
 from regret_exact.oracle.logs.table import read_table
 from regret_exact.oracle.reports.assessments import (
+    FALSE_ALARM_RATE,
     NOT_MADE,
     Assessment,
     Assessments,
     Suspect,
     overall,
+    read_rate,
 )
-from regret_exact.oracle.reports.false_alarms import FALSE_ALARM_RATE, read_rate
 from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.spelling import PolicyLike
 from regret_exact.problems.report import FAILED, INCONCLUSIVE, PASSED

@@ -15,7 +15,7 @@ from regret_exact.oracle.auditing.truth import Truth
 from regret_exact.oracle.evidence.noise import COIN, Noise
 from regret_exact.oracle.logs.log import earliest
 from regret_exact.oracle.reports.assessments import Assessment, Reason, Suspect
-from regret_exact.oracle.reports.wording import counted, first_of, listed
+from regret_exact.oracle.reports.wording import counted, first_of, quoted_list
 from regret_exact.problems.report import INCONCLUSIVE, PASSED
 
 CHECK = "rewards"
@@ -201,7 +201,7 @@ def _reasons(truth: Truth, splits: dict[str, Split], on_policy: bool) -> Iterato
         if np.allclose(rewards, truth.means[log.arms]):
             yield Suspect.GENERATOR, "It returns the arm's mean, not a draw."
         elif len(values) == len(truth.outcomes):
-            yield Suspect.SCALE, f"The rewards are {listed(values.tolist())}."
+            yield Suspect.SCALE, f"The rewards are {quoted_list(values.tolist())}."
         else:
             extent = f"{values[0]:.4g} to {values[-1]:.4g}"
             advice = "If that is intended, give --reward-range or --reward-sd."

@@ -20,7 +20,7 @@ from functools import cached_property
 import numpy as np
 
 from regret_exact.exact.numbers import Floats, Integers
-from regret_exact.oracle.evidence.cells import Cell, cells_for
+from regret_exact.oracle.evidence.cells import ActionCell, cells_for
 from regret_exact.oracle.evidence.noise import coin_cumulant
 from regret_exact.oracle.reference.runs import Decisions
 
@@ -42,7 +42,7 @@ COSTS = np.expm1(abs(BETS)) - abs(BETS)
 class Departure:
     """A cell, and what happened in it."""
 
-    cell: Cell
+    cell: ActionCell
     cases: int
     chosen: int
     expected: float

@@ -36,7 +36,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Cell:
+class ActionCell:
     wording: str
     values: dict[Feature, int]
 
@@ -51,15 +51,15 @@ class Cell:
         return np.asarray(inside.any(axis=0))
 
 
-Family = tuple[str, Sequence[Feature]]
+_Family = tuple[str, Sequence[Feature]]
 """The wording of its cells, and its features."""
 
 
-class Grid:
+class _Grid:
     """Families that share their features. It counts only the `rows` that can be in their cells."""
 
     def __init__(
-        self, *families: Family, rows: Callable[[Decisions], Integers | slice] = lambda _: np.s_[:]
+        self, *families: _Family, rows: Callable[[Decisions], Integers | slice] = lambda _: np.s_[:]
     ) -> None:
         self.families, self._rows = families, rows
         self._features = list(dict.fromkeys(x for _, features in families for x in features))
@@ -88,20 +88,20 @@ class Grid:
         return np.array([np.bincount(cells, x[used].repeat(times), self._size) for x in sums])
 
 
-class Cells:
+class ActionCells:
     """The cells of all families, numbered in their order. Each family has the same weight."""
 
-    def __init__(self, *grids: Grid) -> None:
+    def __init__(self, *grids: _Grid) -> None:
         self._grids, self._families = grids, [x for grid in grids for x in grid.families]
         weights = [_shares(features) / len(self._families) for _, features in self._families]
         self.weights = np.concatenate(weights)
         self._starts = np.cumsum([0, *map(len, weights)])
 
-    def __getitem__(self, number: int) -> Cell:
+    def __getitem__(self, number: int) -> ActionCell:
         family = int(self._starts.searchsorted(number, "right")) - 1
         wording, features = self._families[family]
         values = np.unravel_index(number - self._starts[family], _shape(features))
-        return Cell(wording, dict(zip(features, map(int, values))))
+        return ActionCell(wording, dict(zip(features, map(int, values))))
 
     def totals(self, decisions: Decisions) -> Floats:
         """[total, cell], over the pairs left to chance: cases, choices, p and p (1 - p)."""
@@ -111,7 +111,7 @@ class Cells:
 
 
 @lru_cache(maxsize=8)
-def cells_for(labels: tuple[str, ...]) -> Cells:
+def cells_for(labels: tuple[str, ...]) -> ActionCells:
     """The first cells are one for each arm."""
     names = [f"arm {label}" for label in labels]
     index = np.arange(len(names), dtype=np.int32)[:, None]
@@ -135,22 +135,22 @@ def cells_for(labels: tuple[str, ...]) -> Cells:
     pulls = Feature(["", "least", "greatest"], lambda d: _standing(d.pulls))
     mean = Feature(pulls.names, lambda d: _standing(d.sums / np.maximum(d.pulls, 1)))
     opening = Feature(_openings(names), lambda d: d.opening_code)
-    return Cells(
-        Grid(
+    return ActionCells(
+        _Grid(
             ("{}", [arm]),
             ("the arm that had just paid a {} reward", [paid]),
             ("the {} of the tied arms", [tie]),
             ("an arm with the {} number of pulls", [pulls]),
             ("an arm with the {} sample mean", [mean]),
         ),
-        Grid(
+        _Grid(
             ("{}", [side]),
             ("an arm of {}", [band]),
             ("{1}, at {0},", [band, own]),
             ("{}, {}", [era, side]),
             ("{}, {}", [era, own]),
         ),
-        Grid(("{}, {}", [opening, own]), rows=lambda d: np.flatnonzero(d.opening_code >= 0)),
+        _Grid(("{}, {}", [opening, own]), rows=lambda d: np.flatnonzero(d.opening_code >= 0)),
     )
 
 

@@ -20,14 +20,14 @@ class Fit:
     """For each changed constant, the values that fit lie between these."""
 
     def __str__(self) -> str:
-        return spelled(self.changes)
+        return keywords_text(self.changes)
 
     @property
     def range_text(self) -> str:
         """Such as: c between 3.98 and 4.02, with clock='round'."""
         ranges = " and ".join(f"{name} {_between(*ends)}" for name, ends in self.ranges.items())
         ranged = {part for name in self.ranges for part in name.split("=")}
-        rest = spelled({name: x for name, x in self.changes.items() if name not in ranged})
+        rest = keywords_text({name: x for name, x in self.changes.items() if name not in ranged})
         return f"{ranges}, with {rest}" if ranges and rest else ranges
 
 
@@ -36,7 +36,7 @@ def fits_text(fits: Sequence[Fit]) -> str:
     return " or ".join(map(str, fits)) + f" ({ranges})" * bool(ranges)
 
 
-def spelled(change: Mapping[str, object]) -> str:
+def keywords_text(change: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in change.items())
 
 

@@ -13,7 +13,7 @@ from typing import Protocol, TypeAlias
 from regret_exact.exact.budget import Budget
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
-from regret_exact.oracle.fitting.fit import Fit, spelled
+from regret_exact.oracle.fitting.fit import Fit, keywords_text
 from regret_exact.policies import Policy
 
 Change: TypeAlias = tuple[tuple[str, object], ...]
@@ -227,7 +227,7 @@ def without_draws(policy: Policy) -> dict[str, Policy]:
         changes += [{"ties": "first"}, {"ties": "last"}]
     if stated.get("opening") == "random":
         changes.append({"opening": "ordered"})
-    return {spelled(change): policy.changed(**change) for change in changes}
+    return {keywords_text(change): policy.changed(**change) for change in changes}
 
 
 def _flat(variant: Variant) -> dict[str, object]:

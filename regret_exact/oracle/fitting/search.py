@@ -30,7 +30,8 @@ def variants(policy: Policy, glance: Evidence, whole: Evidence) -> list[Fit]:
 
     `glance` is a small part of the evidence, on which most guesses can be given up.
     """
-    rough, fine = (Neighbourhood(policy, Assessor(evidence)) for evidence in (glance, whole))
+    fine = Neighbourhood(policy, Assessor(whole))
+    rough = fine if glance is whole else Neighbourhood(policy, Assessor(glance, SECONDS / 3))
     for guess in rough.attempts() if rough.cost({}) < math.inf else ():
         if rough.holds(guess):
             best = guess

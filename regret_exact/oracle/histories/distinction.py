@@ -11,7 +11,7 @@ from regret_exact.exact.numbers import Value, is_symbolic, tidy
 from regret_exact.model.history import History
 from regret_exact.oracle.histories.walk import Walk
 from regret_exact.oracle.reference.settings import last_round, read_settings
-from regret_exact.oracle.reports.wording import choice_text, history_text, labelled
+from regret_exact.oracle.reports.wording import choice_text, history_text, report_line
 from regret_exact.policies import Policy, as_policy
 from regret_exact.policies.decisions import Probabilities
 from regret_exact.policies.spelling import PolicyLike
@@ -44,7 +44,7 @@ class Distinction:
         heading = f"they differ in round {len(self.history) + 1}, with {self.history.arms} arms"
         lines = [("history", history_text(self.history))]
         lines += zip(("first", "second"), map(choice_text, self.probabilities))
-        return "\n".join([heading, *(labelled(*line) for line in lines)])
+        return "\n".join([heading, *(report_line(*line) for line in lines)])
 
 
 def distinguish(

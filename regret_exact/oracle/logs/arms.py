@@ -11,7 +11,7 @@ from regret_exact.exact.numbers import Integers
 from regret_exact.model.bandit import MAX_ARMS, arm_index, arm_labels
 from regret_exact.oracle.logs.cells import as_number
 from regret_exact.oracle.logs.table import LogTable
-from regret_exact.oracle.reports.wording import listed
+from regret_exact.oracle.reports.wording import quoted_list
 
 LONGEST_LABEL = 1000
 Arms = tuple[Integers, tuple[str, ...]]
@@ -38,7 +38,7 @@ def read_arms(
         labels = tuple(spelled.values())
         if ordered and sorted(map(str.upper, labels)) != sorted(arm_labels(len(labels))):
             raise InputError(
-                f"The arms are {listed(labels)}, in no known order. List them in order with --arms."
+                f"The arms are {quoted_list(labels)}, in no known order. List them in order with --arms."
             )
         labels = arm_labels(len(labels), sorted(labels, key=str.upper) if ordered else labels)
     return _by_label(table, labels)
@@ -57,7 +57,7 @@ def _by_label(table: LogTable, labels: tuple[str, ...]) -> Arms:
             indices.append(arm_index(label or name, labels))
         except InputError:
             advice = "List the log's labels with --arms, in the order of the means."
-            table.refuse("arm", codes == place, f", not {listed(labels)}. {advice}")
+            table.refuse("arm", codes == place, f", not {quoted_list(labels)}. {advice}")
     return np.array(indices)[codes], labels
 
 

@@ -34,7 +34,7 @@ _DECIMAL = re.compile(r"(\d*)(?:[.,](\d*))?(?:e(-?\d{1,3}))?$")
 
 
 @dataclass(frozen=True)
-class Column:
+class LogColumn:
     """Row i holds `entries[codes[i]]`, so that a cell that repeats is looked at once."""
 
     entries: NDArray[np.generic]
@@ -42,14 +42,14 @@ class Column:
     codes: NDArray[np.integer]
 
     @classmethod
-    def of_texts(cls, cells: Sequence[str]) -> Column:
+    def of_texts(cls, cells: Sequence[str]) -> LogColumn:
         places = defaultdict[str, int](count().__next__)
         codes = np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
         texts = (cell.strip(BLANKS) for cell in places)
         return cls(np.array(["" if text in MISSING else text for text in texts], TEXT), codes)
 
     @classmethod
-    def of_values(cls, values: Iterable[object]) -> Column:
+    def of_values(cls, values: Iterable[object]) -> LogColumn:
         """Each value keeps its own digits, whatever the types of the others."""
         if hasattr(values, "dtype"):
             values = array = np.asarray(values)
@@ -58,14 +58,14 @@ class Column:
         return cls.of_texts([str(float(x) if isinstance(x, Fraction) else x) for x in values])
 
     @classmethod
-    def joined(cls, parts: Sequence[Column]) -> Column:
+    def joined(cls, parts: Sequence[LogColumn]) -> LogColumn:
         starts = starts_of(np.array([len(part.entries) for part in parts])).tolist()
         codes = [part.codes + start for part, start in zip(parts, starts)]
         return cls(np.concatenate([part.entries for part in parts]), np.concatenate(codes))
 
-    def only(self, rows: Mask) -> Column:
+    def only(self, rows: Mask) -> LogColumn:
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Column(self.entries[used], codes)
+        return LogColumn(self.entries[used], codes)
 
     def __getitem__(self, row: int) -> str:
         return str(self.entries[self.codes[row]])
@@ -131,7 +131,7 @@ class NumberColumn:
     digits: int
 
     @classmethod
-    def of(cls, column: Column, values: Floats) -> NumberColumn:
+    def of(cls, column: LogColumn, values: Floats) -> NumberColumn:
         places, digits = 0, MIN_DIGITS
         # Looking at fewer cells can only widen the tolerance.
         for cell in column.entries[:: len(column.entries) // SAMPLE + 1].tolist():

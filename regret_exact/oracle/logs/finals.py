@@ -8,15 +8,15 @@ import numpy as np
 
 from regret_exact.exact.errors import InputError
 from regret_exact.oracle.logs.cells import NumberColumn
-from regret_exact.oracle.logs.layout import Layout, folded
-from regret_exact.oracle.logs.table import File, read_table
-from regret_exact.oracle.reports.wording import counted, listed
+from regret_exact.oracle.logs.layout import Layout, plain_name
+from regret_exact.oracle.logs.table import LogFile, read_table
+from regret_exact.oracle.reports.wording import counted, quoted_list
 
 NAMED = {"pseudo": "pseudo", "realized": "realized", "realised": "realized"}
 
 
 def read_finals(
-    file: File, layout: Layout, horizon: int
+    file: LogFile, layout: Layout, horizon: int
 ) -> tuple[NumberColumn, str | None, list[str]]:
     """The regrets at this horizon, the definition that their heading names, and what was read."""
     table = read_table(file, layout)
@@ -26,11 +26,11 @@ def read_finals(
         horizons = table.numbers("horizon")
         table.refuse("horizon", ~(horizons >= 1), ". Give the number of rounds, or drop the row.")
         if not (kept := horizons == horizon).any():
-            found = listed(table.columns["horizon"].categories[0])
+            found = quoted_list(table.columns["horizon"].categories[0])
             raise InputError(f"No row has a horizon of {horizon}, only {found}. Check --horizon.")
         if not kept.all():
             notes.append(f"Left out: {counted(int(np.sum(~kept)), 'row')} with other horizons.")
         regrets, table = replace(regrets, values=regrets.values[kept]), table.only(kept)
     table.require_one_group(lambda _: True)
-    heading = folded(table.sources["regret"])
+    heading = plain_name(table.sources["regret"])
     return regrets, next((name for word, name in NAMED.items() if word in heading), None), notes

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.numbers import Integers
-from regret_exact.oracle.logs.cells import BLANKS, Column, as_number
+from regret_exact.oracle.logs.cells import BLANKS, LogColumn, as_number
 from regret_exact.oracle.logs.layout import Layout
 from regret_exact.oracle.reports.wording import counted
 
@@ -23,7 +23,7 @@ SEPARATORS = "\t;|, "
 MAX_TITLE_LINES = 100
 MAX_COLUMNS = 10_000
 
-Rows = tuple[Integers, list[Column]]
+Rows = tuple[Integers, list[LogColumn]]
 """The line that each row is on, and the wanted columns."""
 
 _AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -41,7 +41,7 @@ class Delimited:
             rows = list(map(self._cells, lines, numbers.tolist()))
             numbers = numbers[np.fromiter(map(bool, rows), bool)]
             table = np.array(list(filter(None, rows)), object).reshape(-1, len(self.header))
-        return numbers, [Column.of_texts(table[:, index].tolist()) for index in wanted]
+        return numbers, [LogColumn.of_texts(table[:, index].tolist()) for index in wanted]
 
     def _at_once(self, lines: list[str]) -> NDArray[np.object_] | None:
         """[row, column], if each line is plainly a row."""
@@ -85,7 +85,7 @@ class JsonLines:
         kept = [line[0] != "#" for line in lines]
         records = list(map(_record, compress(lines, kept), numbers[kept].tolist()))
         cells = ([str(record.get(self.header[i], "")) for record in records] for i in wanted)
-        return numbers[kept], list(map(Column.of_texts, cells))
+        return numbers[kept], list(map(LogColumn.of_texts, cells))
 
 
 def recognise(lines: list[str], layout: Layout) -> tuple[Delimited | JsonLines, int]:

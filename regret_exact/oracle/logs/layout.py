@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from regret_exact.exact.errors import InputError, quoted, suggestion
 from regret_exact.exact.gate import sequence
-from regret_exact.oracle.reports.wording import listed
+from regret_exact.oracle.reports.wording import quoted_list
 
 
-class Shape(NamedTuple):
+class TableKind(NamedTuple):
     """A kind of table."""
 
     names: Mapping[str, str]
@@ -22,7 +22,7 @@ class Shape(NamedTuple):
 
 
 ALGORITHM = "algo agent policy method"
-ROUNDS = Shape(
+ROUNDS = TableKind(
     {
         "run": "sim simulation episode replicate replication rep seed",
         "t": "round step timestep trial iteration iter",
@@ -37,7 +37,7 @@ ROUNDS = Shape(
     ("arm", "reward"),
     "run,t,arm,reward",
 )
-FINALS = Shape(
+FINALS = TableKind(
     {
         "regret": "final_regret total_regret cumulative_regret reg "
         "pseudo_regret realized_regret realised_regret",
@@ -53,14 +53,14 @@ _DECORATION = re.compile(
 )
 
 
-def folded(name: str) -> str:
+def plain_name(name: str) -> str:
     """A column's name without letter case, spaces, punctuation and a unit in brackets."""
     return re.sub(r"(?<=\S) +[(\[].*|[\W_]", "", name).casefold() or name
 
 
 @dataclass(frozen=True)
 class Layout:
-    shape: Shape
+    shape: TableKind
     columns: Mapping[str, str]
     """The user's column name for some of the roles; "" says that there is none."""
     where: Mapping[str, str]
@@ -71,7 +71,7 @@ class Layout:
     @classmethod
     def of(
         cls,
-        shape: Shape,
+        shape: TableKind,
         columns: Mapping[str, str] | None = None,
         where: Mapping[str, object] | None = None,
         names: Iterable[str] | None = None,
@@ -79,26 +79,26 @@ class Layout:
         for what, given in (("columns", columns), ("where", where)):
             if not isinstance(given, Mapping | None):
                 raise InputError(f"{what} must be a dictionary, not {quoted(given)}.")
-        roles, mapped = {folded(role): role for role in shape.names}, {}
+        roles, mapped = {plain_name(role): role for role in shape.names}, {}
         for role, name in (columns or {}).items():
-            if folded(str(role)) not in roles:
+            if plain_name(str(role)) not in roles:
                 raise InputError(
                     f"There is no role {quoted(role)}. {suggestion(str(role), shape.names)} "
                     f"Write the role first, as in {shape.required[0]}=NAME."
                 )
-            mapped[roles[folded(str(role))]] = str(name)
+            mapped[roles[plain_name(str(role))]] = str(name)
         wanted = {str(name): str(value).strip() for name, value in (where or {}).items()}
         header = None if names is None else list(map(str, sequence(names, "names")))
         return cls(shape, mapped, wanted, header)
 
     def matches(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The columns that could fill each role. Its own name beats the other names."""
-        taken = set(map(folded, self.columns.values()))
-        plain = [name if name not in taken else "" for name in map(folded, header)]
+        taken = set(map(plain_name, self.columns.values()))
+        plain = [name if name not in taken else "" for name in map(plain_name, header)]
         bare = [_DECORATION.sub("", name) for name in plain]
         found = {}
         for role, others in self.shape.names.items():
-            known = [folded(name) for name in (role, *others.split())]
+            known = [plain_name(name) for name in (role, *others.split())]
             options = (_places(name, names) for names in (plain, bare) for name in known)
             found[role] = next(filter(None, options), [])
         chosen = {role: _named(name, header) if name else [] for role, name in self.columns.items()}
@@ -112,13 +112,13 @@ class Layout:
         for role, indices in found.items():
             if len(indices) > 1:
                 raise InputError(
-                    f"The columns {listed([header[index] for index in indices])} could each be "
+                    f"The columns {quoted_list([header[index] for index in indices])} could each be "
                     f"{role}. Give them distinct names, and choose with --columns {role}=NAME."
                 )
             if not indices and (role in self.shape.required or self.columns.get(role)):
                 raise InputError(
                     f"There is no column {quoted(self.columns.get(role) or role)} among "
-                    f"{listed(header)}. Name it with --columns {role}=NAME or, if the file has "
+                    f"{quoted_list(header)}. Name it with --columns {role}=NAME or, if the file has "
                     f"no header, list the columns with --names {self.shape.example}."
                 )
         return {role: indices[0] for role, indices in found.items() if indices}
@@ -128,13 +128,15 @@ class Layout:
         wanted = {}
         for name, value in self.where.items():
             if len(indices := _named(name, header)) != 1:
-                raise InputError(f"--where needs one column {quoted(name)} among {listed(header)}.")
+                raise InputError(
+                    f"--where needs one column {quoted(name)} among {quoted_list(header)}."
+                )
             wanted[indices[0]] = value
         return wanted
 
 
 def _named(name: str, header: Sequence[str]) -> list[int]:
-    return _places(name, header) or _places(folded(name), list(map(folded, header)))
+    return _places(name, header) or _places(plain_name(name), list(map(plain_name, header)))
 
 
 def _places(name: str, names: Sequence[str]) -> list[int]:

@@ -12,7 +12,7 @@ from regret_exact.exact.arrays import starts_of
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.oracle.logs.table import LogTable
-from regret_exact.oracle.reports.wording import listed
+from regret_exact.oracle.reports.wording import quoted_list
 
 BY_FILE = "or take the order of the file with --columns time=."
 
@@ -74,7 +74,7 @@ def _by_round(
             )
         advice = "Remove one" if "run" in table.columns else "Name the runs with --columns run=NAME"
         if table.unread:
-            advice += f", or choose rows with --where NAME=VALUE, from {listed(table.unread)}"
+            advice += f", or choose rows with --where NAME=VALUE, from {quoted_list(table.unread)}"
         raise InputError(
             f"In {table.place(row)}, {run} has t = {t[row]} again, as in "
             f"{table.place(order[at - 1])}. {advice}."

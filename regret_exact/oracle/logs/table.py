@@ -15,10 +15,10 @@ import numpy as np
 
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.numbers import Floats, Integers, Mask
-from regret_exact.oracle.logs.cells import LARGEST, Column, NumberColumn
+from regret_exact.oracle.logs.cells import LARGEST, LogColumn, NumberColumn
 from regret_exact.oracle.logs.formats import Rows, json_array, recognise
-from regret_exact.oracle.logs.layout import Layout, folded
-from regret_exact.oracle.reports.wording import listed
+from regret_exact.oracle.logs.layout import Layout, plain_name
+from regret_exact.oracle.reports.wording import quoted_list
 
 MAX_ROWS = 10_000_000
 MAX_LINE = 1_000_000
@@ -30,12 +30,12 @@ MAX_GROUPS = 20
 MAX_OTHERS = 8
 """Columns of no role that are kept where nothing else would show that they split the rows."""
 
-File: TypeAlias = "str | os.PathLike[str] | TextIOBase"
+LogFile: TypeAlias = "str | os.PathLike[str] | TextIOBase"
 
 
 @dataclass(frozen=True)
 class LogTable:
-    columns: Mapping[str, Column]
+    columns: Mapping[str, LogColumn]
     """One for each role that is present."""
     lines: Integers
     unit: str
@@ -43,7 +43,7 @@ class LogTable:
     sources: Mapping[str, str]
     """The column that each role was read from."""
     unread: Sequence[str]
-    others: Mapping[str, Column]
+    others: Mapping[str, LogColumn]
 
     def only(self, rows: Mask) -> LogTable:
         columns, others = (
@@ -98,19 +98,21 @@ class LogTable:
                 example = shlex.quote(quoted(f"{name}={values[0]}", 80)[1:-1])
                 raise InputError(
                     f"The rows fall into {len(values):,} groups. Choose one with --where "
-                    f"NAME=VALUE, from {quoted(name)}: {listed(values)}; as in --where {example}. "
+                    f"NAME=VALUE, from {quoted(name)}: {quoted_list(values)}; as in --where {example}. "
                     f"{advice * (not named)}If they belong together, add --columns algorithm=."
                 )
 
     def notes(self) -> Iterator[str]:
         """How the columns were read."""
-        if renamed := {role: x for role, x in self.sources.items() if folded(x) != folded(role)}:
+        if renamed := {
+            role: x for role, x in self.sources.items() if plain_name(x) != plain_name(role)
+        }:
             yield f"Columns: {', '.join(f'{k} is {quoted(x)}' for k, x in renamed.items())}."
         if self.unread:
-            yield f"Not read: {listed(self.unread, 8)}{'.' * (len(self.unread) <= 8)}"
+            yield f"Not read: {quoted_list(self.unread, 8)}{'.' * (len(self.unread) <= 8)}"
 
 
-def is_file(source: object) -> TypeGuard[File]:
+def is_file(source: object) -> TypeGuard[LogFile]:
     return isinstance(source, str | os.PathLike | TextIOBase)
 
 
@@ -180,7 +182,7 @@ def _from_memory(source: Any, layout: Layout) -> LogTable:
 
     def parsed(wanted: Sequence[int]) -> Iterator[Rows]:
         columns = list(named.values())
-        yield np.arange(size) + 1, [Column.of_values(columns[index]) for index in wanted]
+        yield np.arange(size) + 1, [LogColumn.of_values(columns[index]) for index in wanted]
 
     return _assemble(list(named), parsed, layout, "row")
 
@@ -210,12 +212,12 @@ def _assemble(
             raise InputError(f"The log has more than {MAX_ROWS:,} rows. Audit some of its runs.")
     if not rows:
         raise InputError(
-            f"No row matches --where. The values there include {listed(list(seen))}."
+            f"No row matches --where. The values there include {quoted_list(list(seen))}."
             if seen
             else "The log has no rows."
         )
     numbers, *pieces = zip(*blocks)
-    read = dict(zip(wanted, map(Column.joined, pieces)))
+    read = dict(zip(wanted, map(LogColumn.joined, pieces)))
     columns = {role: read[index] for role, index in positions.items()}
     for role, name in layout.columns.items():
         if name and columns[role].empty.all():

@@ -18,7 +18,7 @@ SEPARATORS = {"csv": ",", "tsv": "\t", "jsonl": ","}
 BYTES_AT_ONCE = 1 << 23
 
 
-def written(
+def log_text(
     columns: Mapping[str, Floats | Integers], labels: Sequence[str], format: str
 ) -> Iterator[str]:
     """In pieces. The column "arm" holds places among the labels."""

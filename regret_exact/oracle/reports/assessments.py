@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final, Literal
 
+from regret_exact.exact.errors import InputError
+from regret_exact.exact.gate import rational
 from regret_exact.oracle.reports.wording import hanging
 from regret_exact.problems.report import FAILED, Report, Verdict, worst
 
+FALSE_ALARM_RATE = 1e-6
 NOT_MADE: Final = "not made"
 ENOUGH = 0.1
 """A statistical check passes only if it would have seen a probability move by this much."""
@@ -76,6 +79,14 @@ class Assessments(Report):
         verdict = f"Verdict: {self.verdict}, at a false-alarm rate of {self.false_alarm_rate:g}."
         subject = [hanging("", line) for line in self.subject]
         return "\n".join([*subject, "", *checks, "", *suspects, verdict])
+
+
+def read_rate(value: object) -> float:
+    """A false-alarm rate. It is no exact result, so any float will do."""
+    rate = value if isinstance(value, float) else rational(value, "the false-alarm rate")
+    if not 1e-300 < rate < 1:
+        raise InputError("The false-alarm rate must lie strictly between 0 and 1, such as 1e-6.")
+    return float(rate)
 
 
 def overall(findings: Iterable[Assessment]) -> Verdict:

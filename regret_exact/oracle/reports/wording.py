@@ -32,7 +32,7 @@ def first_of(texts: Iterable[str], most: int = 8, joint: str = ", ") -> str:
     return joint.join(shown[:most]) + ", ..." * (len(shown) > most)
 
 
-def listed(values: Iterable[object], most: int = 12) -> str:
+def quoted_list(values: Iterable[object], most: int = 12) -> str:
     return first_of((quoted(value, 30) for value in values), most)
 
 
@@ -60,7 +60,7 @@ def rewards_text(outcomes: Sequence[Fraction]) -> str:
     return f"rewards of {', '.join(most)} and {last}"
 
 
-def labelled(label: str, text: str) -> str:
+def report_line(label: str, text: str) -> str:
     """A line of a report, wrapped beside its label."""
     return hanging(f"  {label:<10}", text)
 

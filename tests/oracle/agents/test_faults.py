@@ -4,6 +4,7 @@ from functools import cache, partial
 import pytest
 
 from regret_exact.oracle import check_policy
+from regret_exact.oracle.agents import check
 from tests.oracle import float_agents as a
 from tests.oracle.faulty_agents import FAULTS, DirichletSampler
 
@@ -30,16 +31,20 @@ def checked(name):
         for index, name in enumerate(name for name in FAULTS if name not in SUBTLE)
     ],
 )
-def test_default_settings_catch(name):
-    assert checked(name).verdict == "failed"
+def test_default_settings_catch(name, monkeypatch):
+    monkeypatch.setattr(check, "variants", lambda *_: [])  # A search for hints takes far longer.
+    report = check_policy(*FAULTS[name])
+    assert report.verdict == "failed"
     with pytest.raises(AssertionError, match=r"^failed: "):
-        checked(name).assert_passed()
+        report.assert_passed()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
-def test_no_lucky_seed_is_needed(name):
-    assert {check_policy(*FAULTS[name], seed=seed).verdict for seed in range(1, 4)} == {"failed"}
+def test_no_lucky_seed_is_needed(name, monkeypatch):
+    assert check_policy(*FAULTS[name], seed=1).verdict == "failed"
+    monkeypatch.setattr(check, "variants", lambda *_: [])
+    assert {check_policy(*FAULTS[name], seed=seed).verdict for seed in (2, 3)} == {"failed"}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +61,7 @@ def test_no_lucky_seed_is_needed(name):
         ("OpensAtRandom", 2, 0, ["opening='random'", "opening='none', unpulled='inf'"]),
         ("BetaCountsTrials", 2, 1, []),
         ("NeverUpdated", 2, 1, []),
-        ("PriorAddedTwice", 2, 1, ["alpha=2, beta=2"]),
+        pytest.param("PriorAddedTwice", 2, 1, ["alpha=2, beta=2"], marks=pytest.mark.slow),
         ("NewUniformAtEachStep", 3, 0, []),
     ],
 )
@@ -92,7 +97,7 @@ def test_the_seed_and_the_history_replay_an_impossible_choice(name):
 
 def test_a_fault_under_other_conventions_points_to_those():
     agent = partial(FAULTS["RefreshesOnlyThePlayedArm"][0], opening="random")
-    assert "up to here it fits opening='random'," in check_policy(agent, "ucb1", 2).leads[0]
+    assert "up to here it fits opening='random'," in check_policy(agent, "ucb1", 2).hints[0]
 
 
 def test_state_that_outlives_a_run_is_named():
@@ -103,8 +108,8 @@ def test_state_that_outlives_a_run_is_named():
         agent.rng.seed(seed)
         return agent
 
-    assert "keeps state between runs" in " ".join(check_policy(stale, "ucb1", 2).leads)
-    assert not checked("NeverUpdated").leads
+    assert "keeps state between runs" in " ".join(check_policy(stale, "ucb1", 2).hints)
+    assert not checked("NeverUpdated").hints
 
 
 def test_a_late_exception_is_the_cause_of_the_assertion():

@@ -126,7 +126,7 @@ def test_gaussian_rewards_need_their_noise_stated():
 def test_outcomes_that_print_rounded():
     bandit = Bandit.finite([0, "1/3", 1], [[0.2, 0.5, 0.3], [0.5, 0.5, 0]])
     log = simulate(bandit, "ucb1", 10, 1000).columns
-    audit(log | {"reward": log["reward"].round(2)}, bandit, "ucb1").assert_passed()
+    audit(log | {"reward": log["reward"].round(2)}, bandit, "ucb1", budget=0).assert_passed()
 
 
 def test_a_users_own_policy():

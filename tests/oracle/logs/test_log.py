@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from regret_exact import Bandit, InputError
 from regret_exact.oracle import audit
 from regret_exact.oracle.logs import table
-from regret_exact.oracle.logs.cells import Column, NumberColumn
+from regret_exact.oracle.logs.cells import LogColumn, NumberColumn
 from regret_exact.oracle.logs.layout import ROUNDS, Layout
 from regret_exact.oracle.logs.log import Log
 
@@ -251,7 +251,7 @@ def test_the_rounding_covers_what_printing_lost(style):
         [format(x, style) for x in values],
         [str(float(format(x, style))) for x in values],
     ):
-        column = NumberColumn.of(Column.of_texts(cells), np.array(cells, float))
+        column = NumberColumn.of(LogColumn.of_texts(cells), np.array(cells, float))
         used = np.abs(column.values - values) / column.rounding
         assert used.max() <= 1 + 1e-9
         assert not style or used.max() > 0.9
