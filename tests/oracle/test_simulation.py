@@ -62,3 +62,15 @@ def test_the_summary_shows_the_runs_the_averages_and_the_expectation():
     assert rows["average"][:2] == ["0.3000", f"{runs.realized_regret[:, -1].mean():.4f}"]
     assert rows["standard error"][0] == "0.0000"
     assert "expectation 3/10 = 0.3" in str(runs)
+
+
+@pytest.mark.slow
+def test_more_outcomes_than_a_short_integer_can_number():
+    arms = [dict.fromkeys(range(1000 * k, 1000 * k + 1000), "1/1000") for k in range(40)]
+    runs = simulate(
+        Bandit.finite([list(arm) for arm in arms], [list(arm.values()) for arm in arms]),
+        "RoundRobin",
+        40,
+        2,
+    )
+    assert (runs.rewards // 1000 == runs.arms).all()

@@ -38,7 +38,8 @@ def read_arms(
         labels = tuple(spelled.values())
         if ordered and sorted(map(str.upper, labels)) != sorted(arm_labels(len(labels))):
             raise InputError(
-                f"The arms are {quoted_list(labels)}, in no known order. List them in order with --arms."
+                f"The arms are {quoted_list(labels)}, in no known order. "
+                "List them in order with --arms."
             )
         labels = arm_labels(len(labels), sorted(labels, key=str.upper) if ordered else labels)
     return _by_label(table, labels)

@@ -79,8 +79,8 @@ class LogColumn:
         """Which rows have this mark in their text."""
         if self.entries.dtype != TEXT:
             return np.zeros(len(self.codes), bool)
-        found: Mask = np.strings.find(self.entries.astype(TEXT, copy=False), mark) >= 0
-        return found[self.codes]
+        places = np.strings.find(self.entries.astype(TEXT, copy=False), mark)
+        return np.asarray(places >= 0).take(self.codes)
 
     @cached_property
     def numbers(self) -> Floats:

@@ -112,14 +112,14 @@ class Layout:
         for role, indices in found.items():
             if len(indices) > 1:
                 raise InputError(
-                    f"The columns {quoted_list([header[index] for index in indices])} could each be "
+                    f"The columns {quoted_list(header[index] for index in indices)} could each be "
                     f"{role}. Give them distinct names, and choose with --columns {role}=NAME."
                 )
             if not indices and (role in self.shape.required or self.columns.get(role)):
                 raise InputError(
                     f"There is no column {quoted(self.columns.get(role) or role)} among "
-                    f"{quoted_list(header)}. Name it with --columns {role}=NAME or, if the file has "
-                    f"no header, list the columns with --names {self.shape.example}."
+                    f"{quoted_list(header)}. Name it with --columns {role}=NAME or, if the file "
+                    f"has no header, list the columns with --names {self.shape.example}."
                 )
         return {role: indices[0] for role, indices in found.items() if indices}
 

@@ -92,14 +92,14 @@ class LogTable:
                 continue
             values, codes = column.categories
             even = np.ptp(np.bincount(codes)) == 0 and splits(codes)
-            if len({*map(str.casefold, values)}) > 1 and (
-                len(values) <= MAX_GROUPS if named else even
-            ):
+            differ = len({value.casefold() for value in values}) > 1
+            if differ and (len(values) <= MAX_GROUPS if named else even):
                 example = shlex.quote(quoted(f"{name}={values[0]}", 80)[1:-1])
                 raise InputError(
                     f"The rows fall into {len(values):,} groups. Choose one with --where "
-                    f"NAME=VALUE, from {quoted(name)}: {quoted_list(values)}; as in --where {example}. "
-                    f"{advice * (not named)}If they belong together, add --columns algorithm=."
+                    f"NAME=VALUE, from {quoted(name)}: {quoted_list(values)}; as in --where "
+                    f"{example}. {advice * (not named)}If they belong together, add --columns "
+                    "algorithm=."
                 )
 
     def notes(self) -> Iterator[str]:
