@@ -12,11 +12,10 @@ from fractions import Fraction
 from functools import reduce
 from math import ceil
 from operator import mul
-from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from regret_exact.engine.all_means.terms import Factor, Monomial, Sum, product, raised
+from regret_exact.engine.all_means.terms import Factor, Powers, Sum, product, raised
 
 MAX_EXPANDED_POWER = 4
 MAX_EXPANDED_DEGREE = 1000
@@ -37,13 +36,13 @@ class Algebra:
         return Sum.of(self.ring.constant(fmpq(value.numerator, value.denominator)))
 
     def atom(
-        self, function: str, *arguments: Sum, content: Any = None, is_positive: bool = False
+        self, function: str, *arguments: Sum, content: Hashable = None, is_positive: bool = False
     ) -> Sum:
         key = (function, tuple(x.key for x in arguments), content, is_positive)
         atom = self._atoms.setdefault(
             key, Factor(len(self._atoms), function, arguments, content, is_positive)
         )
-        return self._monomial(frozenset([(atom, Fraction(1))]))
+        return Sum.of(self.ring.constant(1), frozenset([(atom, Fraction(1))]))
 
     def learn(self, relation: str, value: Sum) -> None:
         """From here on, take it as given that the value is "=" or ">" 0."""
@@ -70,16 +69,13 @@ class Algebra:
 
     def simple(self, value: Sum) -> Sum:
         """A gap as it is to be read."""
-        return (
-            Sum(self.ring, ((m, self._reduced(x)) for m, x in value))
-            if self.expands
-            else self.factored(value)
-        )
+        if self.expands:
+            return Sum(self.ring, ((monomial, self._reduced(x)) for monomial, x in value))
+        return self.factored(value)
 
     def compare(self, relation: str, value: Sum) -> Sum:
         """1 if the value is ">", ">=" or "=" 0, and otherwise 0."""
-        value = self.factored(self._cleared(value, keep_value=False))
-        value = value.times(raised(value.common_facts, -1))
+        _, value = self._split(self._cleared(value, keep_value=False))
         if (sign := value.sign) is not None:
             return self.number({">": sign > 0, ">=": sign >= 0, "=": sign == 0}[relation])
         extremes = [x for x in value.atoms if x.function in ("max", "min") and not x.columns]
@@ -118,9 +114,7 @@ class Algebra:
         """Where it is defined. A caller that says `is_positive` must guard that."""
         if 0 <= exponent <= MAX_EXPANDED_POWER:
             return reduce(mul, [value] * exponent, self.one)
-        value = self.factored(value)
-        common = value.common_facts
-        value = value.times(raised(common, -1))
+        common, value = self._split(value)
         if not value.terms:
             return value
         (monomial, polynomial), *others = value
@@ -131,15 +125,15 @@ class Algebra:
         return Sum.of(factor, raised(product(monomial, common), exponent))
 
     def root(self, value: Sum) -> Sum:
-        value = self.factored(value)
-        common = value.common_facts
-        value = value.times(raised(common, -1))
+        common, value = self._split(value)
         if value.number not in (0, 1):
             value = self.atom("sqrt", value, is_positive=value.sign == 1)
         return value.times(raised(common, Fraction(1, 2)))
 
-    def _monomial(self, monomial: Monomial) -> Sum:
-        return Sum.of(self.ring.constant(1), monomial)
+    def _split(self, value: Sum) -> tuple[Powers, Sum]:
+        """The facts that all terms share, and what is left without them."""
+        value = self.factored(value)
+        return value.common_facts, value.times(raised(value.common_facts, -1))
 
     def _reduced(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         for zero in self._zeros:

@@ -8,13 +8,12 @@ from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from math import comb, lcm
 from operator import mul
-from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz_mat
 from gmpy2 import mpq
 
-from regret_exact.engine.all_means.spans import ALL, Affine, End, Span
+from regret_exact.engine.all_means.spans import ALL, Affine, Span, fraction
 from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.model.lattice import Array
@@ -120,7 +119,7 @@ class Bernstein:
             return self._mirrored(axis).half(axis, upper=False)._mirrored(axis)
         return self._along(axis, _halving(degree)) if degree else self
 
-    def at(self, point: Sequence[End]) -> Bernstein:
+    def at(self, point: Sequence[mpq]) -> Bernstein:
         """The constant that it is at a point, with the box scaled to [0, 1]."""
         result = self
         for axis, share in enumerate(point):
@@ -158,7 +157,7 @@ class Bernstein:
         return [axis for axis, count in enumerate(shape) if 0 < place[axis] < count - 1]
 
     @cached_property
-    def _ends(self) -> tuple[Any, Any]:
+    def _ends(self) -> tuple[float, float]:
         return self.coefficients.min(), self.coefficients.max()
 
     @property
@@ -222,7 +221,7 @@ def binomials(n: int) -> list[int]:
 
 
 @lru_cache(maxsize=1024)
-def _basis(degree: int, share: End) -> _Matrix:
+def _basis(degree: int, share: mpq) -> _Matrix:
     a, b = int(share.numerator), int(share.denominator)
     wins, losses = (list(accumulate([x] * degree, mul, initial=1)) for x in (a, b - a))
     row = [count * x * y for count, x, y in zip(binomials(degree), wins, losses[::-1])]
@@ -232,11 +231,13 @@ def _basis(degree: int, share: End) -> _Matrix:
 @lru_cache(maxsize=32)
 def _from_powers(degree: int, side: Span) -> _Matrix:
     """Column j holds the coefficients of x^j, where x = start + width t."""
-    start, stop = (fmpq(int(end.numerator), int(end.denominator)) for end in side)
+    start, stop = (fmpq(*fraction(end).as_integer_ratio()) for end in side)
     every = range(degree + 1)
     of_t = fmpq_mat([[fmpq(comb(k, i), comb(degree, i)) for i in every] for k in every])
     shifted = [
         [comb(j, i) * start ** max(j - i, 0) * (stop - start) ** i for j in every] for i in every
     ]
     numerators, denominator = (of_t * fmpq_mat(shifted)).numer_denom()
-    return _Matrix([(row, int(denominator)) for row in numerators.tolist()], degree + 1)
+    return _Matrix(
+        [([*map(int, row)], int(denominator)) for row in numerators.tolist()], degree + 1
+    )

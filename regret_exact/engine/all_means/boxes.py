@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from fractions import Fraction
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache, reduce
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq_mpoly
 from gmpy2 import mpq
@@ -21,7 +21,8 @@ from regret_exact.engine.all_means.spans import (
     Span,
     span_of,
 )
-from regret_exact.engine.all_means.terms import Factor, Sum
+from regret_exact.engine.all_means.terms import Factor, Powers, Sum
+from regret_exact.exact.ordering import Real
 
 KEPT_COEFFICIENTS = 2e7
 MAX_HALVINGS = 45
@@ -30,11 +31,21 @@ PLANES_FROM = 3
 
 _Linear: TypeAlias = list[End]
 """The constant, and then each symbol's coefficient."""
-Point: TypeAlias = tuple[End, ...]
+Point: TypeAlias = "tuple[mpq, ...]"
 Cuts: TypeAlias = tuple[tuple[int, bool], ...]
 """Each halving in turn: its axis, and whether the upper half was kept."""
-_Powers: TypeAlias = list[tuple[Factor, Fraction]]
-_Plan: TypeAlias = list[tuple[_Powers, list[tuple[_Linear | Bernstein, _Powers]]]]
+_Plan: TypeAlias = dict[Powers, list[tuple[_Linear | Bernstein, Powers]]]
+
+
+class Leaf(ABC):
+    """The content of an atom that has no arguments and is not random."""
+
+    @abstractmethod
+    def on(self, box: Box, atom: Factor) -> Affine: ...
+
+    def bound(self, box: Box, atom: Factor, upper: bool) -> fmpq_mpoly | None:
+        """A polynomial that is below or above it on the box, if one is known."""
+        return None
 
 
 class Space:
@@ -55,12 +66,12 @@ class Space:
 
     def _plan(self, value: Sum) -> _Plan:
         """The terms, gathered under their facts: a gap that may be 0 then keeps their sign."""
-        groups: dict[Any, list[tuple[_Linear | Bernstein, _Powers]]] = {}
+        groups: _Plan = {}
         for monomial, polynomial in value:
             facts = frozenset(x for x in monomial if x[0].function == "fact")
             factor = _linear(polynomial) or self.bernstein(polynomial)
-            groups.setdefault(facts, []).append((factor, list(monomial - facts)))
-        return [(list(facts), terms) for facts, terms in groups.items()]
+            groups.setdefault(facts, []).append((factor, monomial - facts))
+        return groups
 
 
 class Box:
@@ -76,7 +87,7 @@ class Box:
         """Not negative wherever the answers matter."""
         self._has_planes = cuts is not None and len(cuts) >= PLANES_FROM * len(sides)
         self.known: dict[Factor, Affine] = {}
-        self.cases: dict[Factor, Any] = {}
+        self.cases: dict[Factor, list[Affine]] = {}
         """What a box has settled about the cases of an expectation, which its halves inherit."""
         self.used: list[Bernstein | _Linear] = []
 
@@ -130,17 +141,12 @@ class Box:
     def value(self, value: Sum, case: dict[Factor, Affine] | None = None) -> Affine:
         """`case` holds the values of the columns, if the sum is random."""
         total = Affine.flat(ZERO)
-        for facts, terms in self.space.plan(value):
-            parts = (self.product(powers, case, self._factor(x)) for x, powers in terms)
-            total = total.plus(self.product(facts, case, reduce(Affine.plus, parts)))
+        for facts, terms in self.space.plan(value).items():
+            parts = (self._product(powers, case, self._factor(x)) for x, powers in terms)
+            total = total.plus(self._product(facts, case, reduce(Affine.plus, parts)))
         return reduce(Affine.given, self.constraints, total)
 
-    def product(
-        self,
-        powers: Iterable[tuple[Factor, Fraction]],
-        case: dict[Factor, Affine] | None,
-        result: Affine,
-    ) -> Affine:
+    def _product(self, powers: Powers, case: dict[Factor, Affine] | None, result: Affine) -> Affine:
         for atom, exponent in powers:
             known = case if case is not None and atom.columns else self.known
             if atom not in known:
@@ -165,11 +171,10 @@ class Box:
         return part.affine() if self._has_planes else Affine.flat(part.span)
 
     def _atom(self, atom: Factor, case: dict[Factor, Affine] | None) -> Affine:
-        if atom.function == "constant":
+        if isinstance(atom.content, Leaf):
+            return atom.content.on(self, atom)
+        if isinstance(atom.content, Real):
             return Affine.flat(span_of(atom.content))
-        if atom.function == "E":
-            expectation: Affine = atom.content.on(self, atom)
-            return expectation
         if atom.function != "if":
             result = FUNCTIONS[atom.function](*(self.value(x, case) for x in atom.arguments))
             is_open = atom.function == ">=" and result.span == EITHER
@@ -188,10 +193,10 @@ class Box:
         for monomial, factor in value:
             if monomial:
                 (atom, exponent), *others = monomial
-                if others or exponent != 1 or atom not in self.cases or not factor.is_constant():
+                leaf, side = atom.content, factor.leading_coefficient() < 0
+                if others or exponent != 1 or not (isinstance(leaf, Leaf) and factor.is_constant()):
                     return False
-                side = factor.leading_coefficient() < 0
-                if (bound := atom.content.bound(self.cases[atom], upper=side)) is None:
+                if (bound := leaf.bound(self, atom, upper=side)) is None:
                     return False
                 factor = factor * bound
             below += factor

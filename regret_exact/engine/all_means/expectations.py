@@ -11,9 +11,9 @@ import numpy as np
 from flint import fmpq_mpoly
 
 from regret_exact.engine.all_means.bernstein import ROUNDING, Bernstein
-from regret_exact.engine.all_means.boxes import Box, Space
+from regret_exact.engine.all_means.boxes import Box, Leaf, Space
 from regret_exact.engine.all_means.moments import ExactMoments, FloatMoments, Moments
-from regret_exact.engine.all_means.spans import ONE, ZERO, Affine, End, Span, span_of
+from regret_exact.engine.all_means.spans import ALL, ONE, ZERO, Affine, End, Span, span_of
 from regret_exact.engine.all_means.terms import Factor, Sum
 from regret_exact.exact.arrays import group, pack
 from regret_exact.exact.budget import checkpoint
@@ -26,7 +26,7 @@ LARGEST = 1e50
 
 
 @dataclass(frozen=True, eq=False)
-class OfCounts:
+class OfCounts(Leaf):
     """Of a formula of the counts alone: one polynomial, which stays within the formula's range."""
 
     polynomial: Bernstein
@@ -48,12 +48,12 @@ class OfCounts:
         return value._replace(span=value.span.meet(self.span))
 
 
-class ByCases:
+class ByCases(Leaf):
     """Of a term that mentions a mean too, such as an event. It is enclosed case by case."""
 
     def __init__(self, term: Sum, moments: Moments) -> None:
         self._term, self._moments = term, moments
-        tables = [moments.cases(column.content) for column in term.columns]
+        tables = [moments.cases(column.formula) for column in term.columns]
         self._case = np.zeros(moments.layer.size, np.int64)
         for _, case in tables:
             self._case, examples = group(*pack([self._case, case]))
@@ -67,9 +67,9 @@ class ByCases:
         self._polynomial = lru_cache(maxsize=256)(self._uncached)
 
     def on(self, box: Box, atom: Factor) -> Affine:
-        values: list[Affine] = list(box.cases.get(atom) or [None] * len(self._columns))
+        values = list(box.cases.get(atom) or [Affine.flat(ALL)] * len(self._columns))
         for index, value in enumerate(values):
-            if value is None or not value.span.is_point:
+            if not value.span.is_point:
                 checkpoint()
                 used = len(box.used)
                 values[index] = box.value(self._term, dict(self._columns[index]))
@@ -87,11 +87,11 @@ class ByCases:
         own = rest.slopes or [ZERO] * len(axes)
         return Affine.of(whole.span, rest.rest, map(Span.plus, own, slopes))
 
-    def bound(self, values: Sequence[Affine], upper: bool) -> fmpq_mpoly | None:
-        """Below or above the expectation, where the cases have these values. Only if exact."""
-        if not (isinstance(self._moments, ExactMoments) and all(x.span.is_bounded for x in values)):
+    def bound(self, box: Box, atom: Factor, upper: bool) -> fmpq_mpoly | None:
+        spans = [x.span for x in box.cases.get(atom, [Affine.flat(ALL)])]
+        if not (isinstance(self._moments, ExactMoments) and all(x.is_bounded for x in spans)):
             return None
-        return self._moments.expectation([x.span[upper] for x in values], self._case)
+        return self._moments.expectation([x[upper] for x in spans], self._case)
 
     def _average(self, spans: Sequence[Span], box: Box) -> Affine:
         hull = Span.hull(spans)

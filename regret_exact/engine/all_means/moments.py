@@ -26,7 +26,7 @@ from regret_exact.engine.all_means.bernstein import (
     Bernstein,
     binomials,
 )
-from regret_exact.engine.all_means.spans import End
+from regret_exact.engine.all_means.spans import End, fraction
 from regret_exact.engine.job import Job
 from regret_exact.engine.mass import Weights
 from regret_exact.engine.values.sums import state_scope
@@ -34,6 +34,7 @@ from regret_exact.exact.arrays import objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.reals.intervals import Intervals
+from regret_exact.exact.ring import Ring
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.formulas import arrays
 from regret_exact.formulas.exactly import Scalar
@@ -68,18 +69,16 @@ class ExactMoments(Moments):
         super().__init__(job, layer, weights)
         self._symbols, self._ring = dict(zip(ring.names(), ring.gens())), ring
 
-    def expectation(self, values: Sequence[End], case: Array) -> fmpq_mpoly:
-        numerators, denominator = over_common_denominator(values)
+    def expectation(self, values: Sequence[End | Fraction], case: Array) -> fmpq_mpoly:
+        numerators, denominator = over_common_denominator(list(map(fraction, values)))
         factors = objects(numerators if self.weights.ring else map(mpz, numerators))[case]
         weighted = replace(self.weights, values=self.weights.values * factors)
         law = self.job.law(self.layer, weighted).pulls
-        unit, ring = fmpq(1, int(law.scale.denominator) * denominator), law.scale.ring
-        if ring is None:
-            return self._ring.constant(int(sum(law.weights)) * unit)
+        unit, ring = fmpq(1, int(law.scale.denominator) * denominator), law.scale.ring or Ring()
         for atom in ring.atoms:
             if str(atom) not in self._symbols:
                 raise InputError(f"The range of the policy's symbol {atom} is not known.")
-        symbols = [self._symbols[str(atom)] for atom in ring.atoms]
+        symbols = [self._symbols[str(atom)] for atom in ring.atoms] or [self._ring.constant(0)]
         return ring.lift(sum(law.weights)).compose(*symbols, ctx=self._ring) * unit
 
 

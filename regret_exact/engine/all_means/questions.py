@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from regret_exact.engine.job import Job
 from regret_exact.engine.values.run import Run
@@ -17,7 +17,7 @@ from regret_exact.exact.gate import sequence
 from regret_exact.formulas.reading import is_condition
 from regret_exact.formulas.tree import Call, Formula, call
 from regret_exact.model.bandit import Bandit
-from regret_exact.policies import Policy
+from regret_exact.policies.spelling import PolicyLike
 
 if TYPE_CHECKING:
     from regret_exact.engine.all_means.boxes import Point
@@ -49,7 +49,7 @@ class Outcome:
 
 def maximize(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     formula: str,
     *,
@@ -63,7 +63,7 @@ def maximize(
 
 def minimize(
     bandit: Bandit,
-    policy: Policy | str | Callable[..., Any],
+    policy: PolicyLike,
     horizon: int,
     formula: str,
     *,
@@ -118,7 +118,7 @@ def links(statement: Formula) -> list[Formula]:
     return [statement]
 
 
-def _assumed(texts: Iterable[str | Formula], run: Run) -> list[Formula]:
+def _assumed(texts: Iterable[object], run: Run) -> list[Formula]:
     whole = (run.read(text, "the assumption") for text in texts)
     return [_condition(x, run, "the assumption") for formula in whole for x in links(formula)]
 
@@ -143,10 +143,8 @@ def _extremum(
     if not (symbols := job.region.symbols):
         raise InputError("There is nothing to vary. Give symbols as means, as in --means p,q.")
     run = Run(job.bandit, job.horizon, symbols.values())
-    formula, texts = (
-        run.read(text),
-        [assume] if isinstance(assume, str) else sequence(assume, "assume"),
-    )
+    formula = run.read(text)
+    texts = [assume] if isinstance(assume, str) else sequence(assume, "assume")
     question = Question(job, _assumed(texts, run))
     with job.budget.enforced():
         signed = formula if sign > 0 else call("-", formula)
@@ -170,9 +168,13 @@ def _extremum(
     )
 
 
-def _end(end: Any, rounding: str) -> str:
+def _end(end: float, rounding: str) -> str:
     is_finite = abs(end) != float("inf")
-    return decimal_text(end, 12, rounding) if is_finite else "-infinity"[end > 0 :]
+    return (
+        decimal_text(Fraction(*map(int, end.as_integer_ratio())), 12, rounding)
+        if is_finite
+        else "-infinity"[end > 0 :]
+    )
 
 
 def _named(symbols: Iterable[str], point: Point) -> dict[str, Fraction]:

@@ -10,18 +10,25 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial, reduce
 from operator import add, mul
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from regret_exact.engine.all_means.algebra import Algebra
 from regret_exact.engine.all_means.expectations import ByCases, OfCounts
-from regret_exact.engine.all_means.moments import FloatMoments, Moments
+from regret_exact.engine.all_means.moments import ExactMoments, FloatMoments, Moments
 from regret_exact.engine.all_means.spans import span_of
-from regret_exact.engine.all_means.terms import Monomial, Sum
-from regret_exact.engine.values.names import RANDOM, conditioned, is_statistic, quantity
-from regret_exact.engine.values.run import summed
+from regret_exact.engine.all_means.terms import Powers, Sum
+from regret_exact.engine.values.names import (
+    SUMS,
+    Quantity,
+    conditioned,
+    is_statistic,
+    quantity,
+    summed,
+)
 from regret_exact.exact.errors import InputError, Undefined
+from regret_exact.exact.reals.intervals import Operand
 from regret_exact.formulas.exactly import exact_value
 from regret_exact.formulas.functions import Function
 from regret_exact.formulas.reading import Reading
@@ -42,23 +49,23 @@ class Plain(NamedTuple):
         return cls(formula, any(x.is_random for x in parts))
 
 
-Part: TypeAlias = Plain | Sum
+_Piece: TypeAlias = Plain | Sum
 
 _ZERO, _ONE = Plain(Numeral(Fraction(0))), Plain(Numeral(Fraction(1)))
 
 
-class Terms(Reading[Part]):
-    """`fixed` holds the symbols, `horizon`, `K` and `best_mean`, and tuples `mu` and `gap`."""
+class AsSums(Reading[_Piece]):
+    """`fixed` holds the symbols, which hide other names, and the quantities that are not random."""
 
     def __init__(
-        self, algebra: Algebra, fixed: Mapping[str, Any], arms: Sequence[str], moments: Moments
+        self, algebra: Algebra, fixed: Mapping[Quantity, Sum], arms: Sequence[str], moments: Moments
     ) -> None:
         super().__init__(self._meaning_of, arms)
         self.algebra, self._fixed, self._moments = algebra, fixed, moments
         self._faults: list[Sum] = []
         """Conditions under which something that was read is undefined."""
-        self._branches: list[tuple[Part, bool]] = []
-        self._expectations: dict[Monomial, Sum] = {}
+        self._branches: list[tuple[_Piece, bool]] = []
+        self._expectations: dict[Powers, Sum] = {}
 
     def with_guard(self, formula: Formula) -> tuple[Sum, Sum]:
         """The value, and the condition that it is defined."""
@@ -69,11 +76,14 @@ class Terms(Reading[Part]):
             defined = algebra.choice(fault, algebra.zero, defined)
         return value, defined
 
-    def constant(self, value: Any) -> Part:
+    def constant(self, value: Operand | _Piece) -> _Piece:
         number = value.number if isinstance(value, Sum) else value
-        return Plain(Numeral(Fraction(number))) if isinstance(number, int | Fraction) else value
+        if isinstance(number, int | Fraction):
+            return Plain(Numeral(Fraction(number)))
+        assert isinstance(value, Plain | Sum)
+        return value
 
-    def apply(self, function: Function, arguments: Sequence[Part]) -> Part:
+    def apply(self, function: Function, arguments: Sequence[_Piece]) -> _Piece:
         plain = [x for x in map(self.constant, arguments) if isinstance(x, Plain)]
         # A gap of 0 takes its count out of the formula.
         if len(plain) == len(arguments) and not (function.name == "*" and _ZERO in plain):
@@ -109,8 +119,8 @@ class Terms(Reading[Part]):
         raise InputError(f"For all means at once, {name} can take numbers and counts, but no mean.")
 
     def choose(
-        self, condition: Part, then: Callable[[], Part], otherwise: Callable[[], Part]
-    ) -> Part:
+        self, condition: _Piece, then: Callable[[], _Piece], otherwise: Callable[[], _Piece]
+    ) -> _Piece:
         if isinstance(condition, Sum) or not condition.is_random:
             condition = self._sum(condition)
             if condition.number is not None:
@@ -130,8 +140,8 @@ class Terms(Reading[Part]):
         # As a sum, so that factors which are not random can leave an expectation.
         return self._sum(condition) * first + self._sum(Plain.call("not", condition)) * second
 
-    def _meaning_of(self, node: Name | Call) -> Any:
-        if isinstance(node, Call) and is_statistic(node):
+    def _meaning_of(self, node: Name | Call) -> _Piece | Formula | None:
+        if is_statistic(node):
             # Its runs are its own, whichever random branch it stands in.
             outer, self._faults, self._branches = (self._faults, self._branches), [], []
             value, faults = self._statistic(node), self._faults
@@ -139,17 +149,14 @@ class Terms(Reading[Part]):
             for fault in faults:
                 self._fault(fault)
             return value
-        if isinstance(node, Name) and node.name in self._fixed:
-            return self._fixed[node.name]
-        if (found := quantity(node, self.arms)) is None:
-            return None
+        found = Quantity(node.name) if isinstance(node, Name) else quantity(node, self.arms)
+        if found is None or found in self._fixed:
+            return found and self._fixed[found]
         if found.arm is None:
-            return summed(found, node)
-        if found.name in RANDOM:
-            return Plain(Call(found.name, (Text(self.arms[found.arm]),)), is_random=True)
-        return self._fixed[f"{found.name}()"][found.arm]
+            return summed(found, node) if found.name in SUMS else None
+        return Plain(Call(found.name, (Text(self.arms[found.arm]),)), is_random=True)
 
-    def _statistic(self, node: Call) -> Part:
+    def _statistic(self, node: Call) -> _Piece:
         arguments, given = conditioned(node)
         event = _ONE if given is None else self.read(given)
         with self._branch(event, True):
@@ -157,7 +164,7 @@ class Terms(Reading[Part]):
         chance = self._expect(event)
         self._fault(self.algebra.compare(">=", -chance))
 
-        def mean(*factors: Part) -> Sum:
+        def mean(*factors: _Piece) -> Sum:
             value = self.call("*", factors, node) if factors[1:] else factors[0]
             expected = self._expect(self.choose(event, lambda: value, lambda: _ZERO))
             return expected * self.algebra.power(chance, -1, is_positive=True)
@@ -167,7 +174,7 @@ class Terms(Reading[Part]):
         spread = mean(values[0], values[-1]) - mean(values[0]) * mean(values[-1])
         return self.algebra.root(spread) if node.function == "SD" else spread
 
-    def _expect(self, part: Part) -> Sum:
+    def _expect(self, part: _Piece) -> Sum:
         total = self.algebra.zero
         for monomial, polynomial in self._sum(part):
             random = frozenset(x for x in monomial if x[0].columns)
@@ -177,21 +184,21 @@ class Terms(Reading[Part]):
             total += fixed * self._expectations[random] if random else fixed
         return total
 
-    def _expectation(self, monomial: Monomial) -> Sum:
+    def _expectation(self, monomial: Powers) -> Sum:
         moments, algebra = self._moments, self.algebra
         if all(atom.function == "column" for atom, _ in monomial):
-            powers = [x.content if n == 1 else call("^", x.content, n) for x, n in monomial]
+            powers = [x.formula if n == 1 else call("^", x.formula, n) for x, n in monomial]
             formula = call("*", *powers) if powers[1:] else powers[0]
-            if isinstance(moments, FloatMoments):
-                if expectation := OfCounts.of(formula, moments):
-                    return algebra.atom("E", content=expectation)
-            else:
+            if isinstance(moments, ExactMoments):
                 values, case = moments.cases(formula)
-                if all(isinstance(x, Fraction | None) for x in values):
-                    return Sum.of(moments.expectation([x or 0 for x in values], case))
+                numbers = [x or Fraction(0) for x in values if isinstance(x, Fraction | None)]
+                if len(numbers) == len(values):
+                    return Sum.of(moments.expectation(numbers, case))
+            elif isinstance(moments, FloatMoments) and (found := OfCounts.of(formula, moments)):
+                return algebra.atom("E", content=found)
         return algebra.atom("E", content=ByCases(algebra.one.times(monomial), moments))
 
-    def _sum(self, part: Part) -> Sum:
+    def _sum(self, part: _Piece) -> Sum:
         algebra = self.algebra
         if isinstance(part, Sum):
             return part
@@ -237,7 +244,7 @@ class Terms(Reading[Part]):
         self._faults, self._branches = [*faults, condition], branches
 
     @contextmanager
-    def _branch(self, condition: Part, holds: bool) -> Iterator[None]:
+    def _branch(self, condition: _Piece, holds: bool) -> Iterator[None]:
         self._branches.append((condition, holds))
         yield
         self._branches.pop()

@@ -9,19 +9,19 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import combinations
 from math import inf
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq_mpoly_ctx
 
 from regret_exact.engine.all_means.algebra import Algebra
 from regret_exact.engine.all_means.boxes import Box, Space
 from regret_exact.engine.all_means.moments import ExactMoments, FloatMoments, Moments, Placing
-from regret_exact.engine.all_means.reading import Terms
+from regret_exact.engine.all_means.reading import AsSums
 from regret_exact.engine.all_means.spans import Span
 from regret_exact.engine.all_means.terms import Sum
 from regret_exact.engine.job import MAX_FLOAT_WEIGHT_HORIZON, Job
 from regret_exact.engine.mass import Weights
-from regret_exact.engine.values.names import RANDOM, is_linear, is_statistic
+from regret_exact.engine.values.names import Quantity, is_linear, is_statistic
 from regret_exact.exact.budget import Progress
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.numbers import Number, is_symbolic, tidy
@@ -114,16 +114,21 @@ class Question:
                 algebra.learn(condition.atoms[0].function, *condition.atoms[0].arguments)
 
         means = tuple(map(self._lift, bandit.means))
-        fixed: dict[str, Any] = {"horizon": horizon, "K": len(means), "mu()": means}
-        fixed |= {name: self._lift(x) for name, x in self.symbols.items()}
+        fixed = {Quantity("mu", arm): mean for arm, mean in enumerate(means)}
+        fixed |= {
+            Quantity("horizon"): algebra.number(horizon),
+            Quantity("K"): algebra.number(len(means)),
+        }
+        fixed |= {Quantity(name): self._lift(x) for name, x in self.symbols.items()}
         if best:
             top = self._lift(best[0])
             for mean in sorted(dict.fromkeys(bandit.means), key=lambda x: x not in best):
                 require(algebra.compare("=" if mean in best else ">", top - self._lift(mean)))
-            fixed |= {"best_mean": top, "gap()": tuple(algebra.simple(top - x) for x in means)}
-        for condition, _ in self.job.region.conditions:
-            require(algebra.compare(">=", self._lift(condition)))
-        reading = Terms(algebra, fixed, bandit.arms, moments)
+            fixed |= {Quantity("gap", i): algebra.simple(top - x) for i, x in enumerate(means)}
+            fixed[Quantity("best_mean")] = top
+        for not_negative, _ in self.job.region.conditions:
+            require(algebra.compare(">=", self._lift(not_negative)))
+        reading = AsSums(algebra, fixed, bandit.arms, moments)
         for assumption in self.assumptions:
             for condition in reading.with_guard(assumption)[::-1]:
                 require(condition)
@@ -140,7 +145,7 @@ class Question:
             return None
         body, arms = node.arguments[0], self.job.bandit.arms
         is_regret = node.function == "E" and "best_mean" in names(body) - self.symbols.keys()
-        if not is_regret or not is_linear(body, arms, lambda found: found.name in RANDOM):
+        if not is_regret or not is_linear(body, arms):
             return node
         reward: dict[Formula, Formula] = {
             Name("total_reward"): parse("horizon*best_mean - pseudo_regret")
@@ -162,8 +167,9 @@ class Question:
                 mentioned.add(node)
         if len(mentioned) < 2 and bandit.best is None:
             return [()]
-        numbers = [x for x in bandit.means if not is_symbolic(x)]
-        rivals = [*dict.fromkeys(filter(is_symbolic, bandit.means)), *sorted(numbers)[-1:]]
+        numbers = [x for x in bandit.means if isinstance(x, Fraction)]
+        rivals: list[Number] = [x for x in dict.fromkeys(bandit.means) if is_symbolic(x)]
+        rivals += sorted(numbers)[-1:]
         if len(rivals) > MAX_RIVALS:
             raise InputError(f"At most {MAX_RIVALS} symbolic means can be covered at once.")
         every = (x for n in range(len(rivals)) for x in combinations(rivals, n + 1))

@@ -121,11 +121,9 @@ def _highest(pieces: Sequence[Sector]) -> Peak:
         if (whole := wholes[index]) is None:
             return box.value(pieces[index].value).span
         part = box.polynomial(whole)
-        return (
-            reduce(Affine.given, box.constraints, part.affine()).span
-            if box.constraints
-            else part.span
-        )
+        if not box.constraints:
+            return part.span
+        return reduce(Affine.given, box.constraints, part.affine()).span
 
     def consider(box: Box, index: int) -> None:
         if not box.is_outside():

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gmpy2 import RoundDown, RoundUp, context, is_infinite, mpfr, mpq
 
 from regret_exact.formulas.exactly import Scalar, enclosed
 
-End: TypeAlias = Any
-"""An `mpq`, or an infinite float. GMP's types have no stubs."""
+End: TypeAlias = "mpq | float"
+"""The only floats are infinite."""
 
 _DOWN, _UP = (context(precision=80, round=x, emin=-4000, emax=4000) for x in (RoundDown, RoundUp))
 _ZERO, _FAR = mpq(0), mpq(2) ** 4000
@@ -30,7 +30,7 @@ class Span(NamedTuple):
     upper: End
 
     @classmethod
-    def of(cls, lower: Any, upper: Any = None) -> Span:
+    def of(cls, lower: End | Fraction, upper: End | Fraction | None = None) -> Span:
         return cls(mpq(lower), mpq(lower if upper is None else upper))
 
     @classmethod
@@ -90,7 +90,7 @@ def span_of(value: Scalar) -> Span:
     return Span.of(ends.lower, ends.upper)
 
 
-def fraction(end: End) -> Fraction:
+def fraction(end: mpq) -> Fraction:
     return Fraction(int(end.numerator), int(end.denominator))
 
 

@@ -5,16 +5,17 @@ Multiplying out lets the two sides of a claim cancel, and shows a gap that divid
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import InputError
+from regret_exact.formulas.tree import Formula
 
 MAX_TERMS = 5000
 
@@ -26,12 +27,18 @@ class Factor:
     serial: int
     function: str
     arguments: tuple[Sum, ...] = ()
-    content: Any = None
+    content: Hashable = None
     is_positive: bool = False
 
     def __hash__(self) -> int:
         # Not the address, so that every run multiplies in the same order and finds the same point.
         return self.serial
+
+    @property
+    def formula(self) -> Formula:
+        """Of a column."""
+        assert isinstance(self.content, Formula)
+        return self.content
 
     @cached_property
     def columns(self) -> tuple[Factor, ...]:
@@ -41,11 +48,11 @@ class Factor:
         return tuple(dict.fromkeys(column for x in self.arguments for column in x.columns))
 
 
-Monomial: TypeAlias = frozenset[tuple[Factor, Fraction]]
+Powers: TypeAlias = frozenset[tuple[Factor, Fraction]]
 """Only a positive atom has an exponent that is not whole."""
 
 
-def product(*monomials: Iterable[tuple[Factor, Fraction]]) -> Monomial:
+def product(*monomials: Iterable[tuple[Factor, Fraction]]) -> Powers:
     exponents: dict[Factor, Fraction] = {}
     for monomial in monomials:
         for atom, exponent in monomial:
@@ -53,13 +60,13 @@ def product(*monomials: Iterable[tuple[Factor, Fraction]]) -> Monomial:
     return frozenset(item for item in exponents.items() if item[1])
 
 
-def raised(monomial: Monomial, exponent: Fraction | int) -> Monomial:
+def raised(monomial: Powers, exponent: Fraction | int) -> Powers:
     return product((atom, own * exponent) for atom, own in monomial)
 
 
 class Sum:
-    def __init__(self, ring: fmpq_mpoly_ctx, terms: Iterable[tuple[Monomial, fmpq_mpoly]]) -> None:
-        merged: dict[Monomial, fmpq_mpoly] = {}
+    def __init__(self, ring: fmpq_mpoly_ctx, terms: Iterable[tuple[Powers, fmpq_mpoly]]) -> None:
+        merged: dict[Powers, fmpq_mpoly] = {}
         for monomial, polynomial in terms:
             merged[monomial] = merged[monomial] + polynomial if monomial in merged else polynomial
             if len(merged) > MAX_TERMS:
@@ -69,10 +76,10 @@ class Sum:
         self.terms = {monomial: x for monomial, x in merged.items() if not x.is_zero()}
 
     @classmethod
-    def of(cls, polynomial: fmpq_mpoly, monomial: Monomial = frozenset()) -> Sum:
+    def of(cls, polynomial: fmpq_mpoly, monomial: Powers = frozenset()) -> Sum:
         return cls(polynomial.context(), [(monomial, polynomial)])
 
-    def __iter__(self) -> Iterator[tuple[Monomial, fmpq_mpoly]]:
+    def __iter__(self) -> Iterator[tuple[Powers, fmpq_mpoly]]:
         return iter(self.terms.items())
 
     def __add__(self, other: Sum) -> Sum:
@@ -87,11 +94,11 @@ class Sum:
     def __mul__(self, other: Sum) -> Sum:
         return Sum(self.ring, ((product(m, n), x * y) for m, x in self for n, y in other))
 
-    def times(self, monomial: Monomial) -> Sum:
+    def times(self, monomial: Powers) -> Sum:
         return Sum(self.ring, ((product(own, monomial), x) for own, x in self))
 
     @cached_property
-    def key(self) -> frozenset[tuple[Monomial, str]]:
+    def key(self) -> frozenset[tuple[Powers, str]]:
         return frozenset((monomial, str(x)) for monomial, x in self)
 
     @cached_property
@@ -123,8 +130,8 @@ class Sum:
         signs = {1 if x.leading_coefficient() > 0 else -1 for _, x in self}
         return sum(signs) if len(signs) < 2 else None
 
-    @property
-    def common_facts(self) -> Monomial:
+    @cached_property
+    def common_facts(self) -> Powers:
         """The powers of facts that all terms share, all above or all below the fraction line."""
         powers = list(map(dict, self.terms))
         return product(

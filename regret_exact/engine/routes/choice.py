@@ -48,7 +48,7 @@ def symbolic_route(
 ) -> Route | None:
     """None unless the horizon is a symbol."""
     name = horizon.strip() if isinstance(horizon, str) else ""
-    if not (name.isidentifier() or (is_symbolic(horizon) and horizon.is_Symbol)):  # type: ignore[attr-defined]
+    if not (name.isidentifier() or (is_symbolic(horizon) and horizon.is_Symbol)):
         return None
     from regret_exact.engine.routes.independence import independence
     from regret_exact.formulas.exactly import number

@@ -11,28 +11,30 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, cycle, islice
 from math import comb, gcd, prod
 from operator import add, mul
-from typing import Any
+from typing import TypeAlias, cast
 
 import sympy
+from flint import fmpq, fmpq_mpoly
 
 from regret_exact.engine.job import Job
-from regret_exact.engine.routes.route import Additive, Route
+from regret_exact.engine.routes.route import Additive, Route, variance_of
 from regret_exact.exact.budget import checked
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.numbers import Number, Value, is_symbolic, tidy, total
 from regret_exact.exact.ring import Ring
 from regret_exact.exact.scale import Scale, over_common_denominator, reduced
 from regret_exact.model.history import Counts
-from regret_exact.policies.decisions import Probabilities, evenly
+from regret_exact.policies.decisions import evenly
 
 MAX_LAW_BITS = 2e9
 """FLINT cannot be stopped, so longer polynomials than this are not begun."""
-Mark = Callable[[int, Fraction, int], Any]
+Mark: TypeAlias = "Callable[[int, Fraction, int], fmpq_mpoly]"
 """The monomial for an arm, a sum of its rewards, and the number of pulls that gave it."""
+_Vector: TypeAlias = "tuple[Number, ...]"
 
 
 def independence(job: Job, horizon: Number | int) -> Route | None:
@@ -48,14 +50,15 @@ def independence(job: Job, horizon: Number | int) -> Route | None:
         return None
     none = Counts.empty(arms)
     cases = [(Counts((t, *none.pulls[1:]), none.sums), None) for t in checked(range(rounds))]
-    return Independent(job, horizon, policy.ask(cases, setting))
+    # A rational policy gives no enclosures.
+    return Independent(job, horizon, cast("list[_Vector]", policy.ask(cases, setting)))
 
 
 class _Generated(Route):
     """The laws of a route that has generating polynomials."""
 
     @abstractmethod
-    def _generating(self, ring: Ring, mark: Mark) -> Any: ...
+    def _generating(self, ring: Ring, mark: Mark) -> fmpq_mpoly: ...
 
     @abstractmethod
     def _most_values(self, worths: Sequence[Sequence[tuple[int, ...]]]) -> int:
@@ -76,15 +79,15 @@ class _Generated(Route):
         ring = Ring(tuple(sympy.Dummy() for _ in range(len(quantities) + 1)))
         scales = [self._in_units(quantity)[1:] for quantity in quantities]
 
-        def mark(arm: int, rewards: Fraction, pulls: int) -> Any:
-            return prod(
-                ring.lift(atom)
-                ** int((pulls * (q.per_pull[arm] - least) + q.per_reward * rewards) / step)
-                for atom, q, (least, step) in zip(ring.atoms[1:], quantities, scales)
+        def mark(arm: int, rewards: Fraction, pulls: int) -> fmpq_mpoly:
+            powers = (
+                int((pulls * (q.per_pull[arm] - least) + q.per_reward * rewards) / step)
+                for q, (least, step) in zip(quantities, scales)
             )
+            return ring.lift(1).context().from_dict({(0, *powers): 1})
 
         terms = self._generating(ring, mark).to_dict()
-        weights, denominator = over_common_denominator(list(terms.values()))
+        weights, denominator = over_common_denominator(cast("list[Fraction]", list(terms.values())))
         kinds = [
             int if all(type(x) is int for x in q.per_pull) and not q.per_reward else Fraction
             for q in quantities
@@ -100,7 +103,7 @@ class _Generated(Route):
         return Distribution.merged(values, weights, Scale(denominator, absolute_error=error))
 
     @property
-    def _chances(self) -> list[Any]:
+    def _chances(self) -> list[Number]:
         return [p for arm in self.job.bandit.distributions for _, p in arm.possible]
 
     def _in_units(self, quantity: Additive) -> tuple[list[list[int]], Fraction, Fraction]:
@@ -112,19 +115,21 @@ class _Generated(Route):
         step = Fraction(gcd(*units) or unit, unit)
         return [[int((x - least) / step) for x in own] for own in worths], least, step
 
-    def _one_pull(self, ring: Ring, mark: Mark) -> list[Any]:
+    def _one_pull(self, ring: Ring, mark: Mark) -> list[fmpq_mpoly]:
         arms = enumerate(self.job.bandit.distributions)
-        return [sum(ring.lift(p) * mark(i, x, 1) for x, p in arm.possible) for i, arm in arms]
+        return [
+            reduce(add, (ring.lift(p) * mark(i, x, 1) for x, p in arm.possible)) for i, arm in arms
+        ]
 
 
 @dataclass(frozen=True, eq=False)
 class Independent(_Generated):
-    vectors: Sequence[Probabilities]
+    vectors: Sequence[_Vector]
     """The probabilities in the first rounds, which then repeat."""
 
     @cached_property
-    def _repeats(self) -> dict[Probabilities, Any]:
-        repeats, period = defaultdict[Probabilities, Any](int), len(self.vectors)
+    def _repeats(self) -> dict[_Vector, Number | int]:
+        repeats, period = defaultdict[_Vector, "Number | int"](int), len(self.vectors)
         for index, vector in enumerate(checked(self.vectors)):
             later = self.horizon - index + period - 1
             repeats[vector] += later // period if period > 1 else later
@@ -140,23 +145,26 @@ class Independent(_Generated):
 
     def variance(self, quantity: Additive) -> Value:
         worths = self.worths(quantity)
-        spreads = (n * _variance(vector, worths) for vector, n in checked(self._repeats.items()))
+        spreads = (
+            n * variance_of([*zip(worths, vector)]) for vector, n in checked(self._repeats.items())
+        )
         return self.reported(total([*spreads, self.reward_noise(quantity)]))
 
     @property
-    def _chances(self) -> list[Any]:
+    def _chances(self) -> list[Number]:
         return [*super()._chances, *(p for vector in self._repeats for p in vector)]
 
-    def _generating(self, ring: Ring, mark: Mark) -> Any:
+    def _generating(self, ring: Ring, mark: Mark) -> fmpq_mpoly:
         pulls = self._one_pull(ring, mark)
-        return prod(
-            sum(map(mul, map(ring.lift, vector), pulls)) ** repeats
+        rounds = (
+            ring.lift(sum(map(mul, map(ring.lift, vector), pulls))) ** int(repeats)
             for vector, repeats in checked(self._repeats.items())
         )
+        return reduce(mul, rounds, ring.lift(1))
 
     def _most_values(self, worths: Sequence[Sequence[tuple[int, ...]]]) -> int:
         return prod(
-            _multisets({x for p, own in zip(vector, worths) if p for x in own}, repeats)
+            _multisets({x for p, own in zip(vector, worths) if p for x in own}, int(repeats))
             for vector, repeats in self._repeats.items()
         )
 
@@ -168,7 +176,7 @@ class Committing(_Generated):
     pulls: int
     ties: str
 
-    def opening(self) -> list[Probabilities]:
+    def opening(self) -> list[_Vector]:
         arms = self.job.setting.arms
         each = [evenly([arm], arms) for arm in range(arms)]
         rounds = range(min(self.pulls * arms, self.job.horizon))
@@ -180,7 +188,7 @@ class Committing(_Generated):
         after_one = Counts.empty(self.job.setting.arms).after(0, 0), None
         return not self.job.policy.ask([after_one], self.job.setting)[0][0]
 
-    def _opening_pulls(self, arm: int) -> Any:
+    def _opening_pulls(self, arm: int) -> Number | int:
         """A symbol for the horizon may stand for one that ends within the opening."""
         if not is_symbolic(self.horizon):
             return self.pulls
@@ -190,7 +198,7 @@ class Committing(_Generated):
         return sympy.Min(self.pulls, sympy.Max(0, self.horizon - arm * self.pulls))
 
     @property
-    def _rest(self) -> Any:
+    def _rest(self) -> Number | int:
         rest = self.horizon - self.pulls * self.job.setting.arms
         return sympy.Max(0, rest) if is_symbolic(rest) else rest
 
@@ -199,20 +207,23 @@ class Committing(_Generated):
         return Ring((sympy.Dummy(), sympy.Dummy())).including(self._chances)
 
     @cached_property
-    def _wins(self) -> list[Value]:
+    def _wins(self) -> list[Number]:
         """The chance of committing to each arm."""
-        return [self._number(x) for x in self._winning(self._ring, lambda *_: 1)]
+        return [self._number(x) for x in self._winning(self._ring, lambda *_: self._ring.lift(1))]
 
     @cached_property
     def expected_counts(self) -> Sequence[Value]:
         return [tidy(self._opening_pulls(i) + self._rest * p) for i, p in enumerate(self._wins)]
 
     def arm_probabilities(self) -> Sequence[Sequence[Value]]:
-        return [*self.opening(), *[self._wins] * self._rest]
+        return [*self.opening(), *[self._wins] * int(self._rest)]
 
     def variance(self, quantity: Additive) -> Value:
         worths, ring = self.worths(quantity), self._ring
-        terms = [self._rest**2 * _variance(self._wins, worths), self.reward_noise(quantity)]
+        terms = [
+            self._rest**2 * variance_of([*zip(worths, self._wins)]),
+            self.reward_noise(quantity),
+        ]
         if quantity.per_reward:
             # The opening's rewards also decide the commitment. Their sum, where each arm wins, is
             # the linear term in z of the product of the marks 1 + z sum.
@@ -224,55 +235,55 @@ class Committing(_Generated):
             terms.append(2 * quantity.per_reward * self._rest * covariance)
         return self.reported(total(terms))
 
-    def _generating(self, ring: Ring, mark: Mark) -> Any:
+    def _generating(self, ring: Ring, mark: Mark) -> fmpq_mpoly:
         pairs = zip(self._winning(ring, mark), self._one_pull(ring, mark))
-        return sum(opening * pull**self._rest for opening, pull in checked(pairs))
+        return reduce(add, (opening * pull ** int(self._rest) for opening, pull in checked(pairs)))
 
     def _most_values(self, worths: Sequence[Sequence[tuple[int, ...]]]) -> int:
         # Only the sum of the rewards varies within an arm's worths.
         steps = {tuple(a - b for a, b in zip(x, min(own))) for own in worths for x in own}
         return len(worths) * _multisets(steps, self.job.horizon)
 
-    def _winning(self, ring: Ring, mark: Mark) -> list[Any]:
+    def _winning(self, ring: Ring, mark: Mark) -> list[fmpq_mpoly]:
         """For each arm, the opening's marks times their chances, added over the cases that it wins.
 
         A tie among k arms is won with chance 1/k, the integral of y^(k - 1) from 0 to 1.
         """
         sums = [self._sums(arm, ring) for arm in range(self.job.setting.arms)]
-        y, below, wins = ring.lift(ring.atoms[0]), [0] * len(sums), [ring.lift(0)] * len(sums)
-        early, late = {"uniform": (y, y), "first": (0, 1), "last": (1, 0)}[self.ties]
+        y, zero, one = ring.lift(ring.atoms[0]), ring.lift(0), ring.lift(1)
+        below = wins = [zero] * len(sums)
+        early, late = {"uniform": (y, y), "first": (zero, one), "last": (one, zero)}[self.ties]
         for top in sorted(set().union(*sums)):
-            level = [own.get(top, 0) * mark(arm, top, self.pulls) for arm, own in enumerate(sums)]
+            level = [
+                own.get(top, zero) * mark(arm, top, self.pulls) for arm, own in enumerate(sums)
+            ]
             before, after = ([b + tie * x for b, x in zip(below, level)] for tie in (early, late))
-            earlier = accumulate(checked(before), mul, initial=ring.lift(1))
-            later = list(accumulate(checked(after[:0:-1]), mul, initial=1))[::-1]
+            earlier = accumulate(checked(before), mul, initial=one)
+            later = list(accumulate(checked(after[:0:-1]), mul, initial=one))[::-1]
             shares = (x * a * b for x, a, b in zip(checked(level), earlier, later))
             wins, below = list(map(add, wins, shares)), list(map(add, below, level))
         return [win.integral(0).subs({0: 1}) for win in wins]
 
-    def _sums(self, arm: int, ring: Ring) -> dict[Fraction, Any]:
+    def _sums(self, arm: int, ring: Ring) -> dict[Fraction, fmpq_mpoly]:
         """The law of an arm's sum of rewards after the opening, from a power of its polynomial."""
         possible = self.job.bandit.distributions[arm].possible
         least = min(x for x, _ in possible)
         units, unit = over_common_denominator([x - least for x, _ in possible])
         y = ring.lift(ring.atoms[0])
-        power = sum(ring.lift(p) * y**x for x, (_, p) in zip(units, possible)) ** self.pulls
-        terms: dict[int, dict[Any, Any]] = {}
+        power = (
+            reduce(add, (ring.lift(p) * y**x for x, (_, p) in zip(units, possible))) ** self.pulls
+        )
+        terms: dict[int, dict[tuple[int, ...], fmpq]] = {}
         for (exponent, *others), chance in checked(power.terms()):
             terms.setdefault(int(exponent), {})[0, *others] = chance
         first, lift = self.pulls * least, power.context().from_dict
         return {first + Fraction(x, unit): lift(own) for x, own in terms.items()}
 
-    def _number(self, element: Any) -> Value:
+    def _number(self, element: fmpq_mpoly) -> Number:
         if not element.is_constant():
             return self._ring.lower(element)
         return sum((reduced(int(x.p), int(x.q)) for x in element.coeffs()), Fraction(0))
 
 
-def _variance(chances: Sequence[Any], values: Sequence[Any]) -> Any:
-    mean = total(map(mul, chances, values))
-    return total([*(p * x**2 for p, x in zip(chances, values)), -(mean**2)])
-
-
-def _multisets(items: set[Any], size: int) -> int:
+def _multisets(items: set[tuple[int, ...]], size: int) -> int:
     return comb(size + len(items) - 1, size)

@@ -17,7 +17,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import gcd
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import numpy as np
 
@@ -34,10 +34,10 @@ from regret_exact.engine.routes.route import Additive, Route
 from regret_exact.exact.budget import HUGE, Progress, checked, checkpoint, remaining
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
-from regret_exact.exact.numbers import Value
+from regret_exact.exact.gate import rational
+from regret_exact.exact.numbers import Floats, Integers, Value
 from regret_exact.exact.scale import Scale, over_common_denominator
 from regret_exact.exact.threads import Workers
-from regret_exact.model.lattice import Array
 from regret_exact.policies.policy import OwnIndex
 
 ROUNDOFF = 2.0**-53
@@ -46,7 +46,7 @@ NEGLIGIBLE_PULLS = 1e-12
 """What one level may leave out of an expected count."""
 REVIEW_LEVELS = 512
 BATCH = 8
-_Tie: TypeAlias = tuple[Array, Array, Array, Array, float]
+_Tie: TypeAlias = tuple[Floats, Floats, Integers, Floats, float]
 """The arguments of `count_pulls`."""
 
 
@@ -54,6 +54,7 @@ _Tie: TypeAlias = tuple[Array, Array, Array, Array, float]
 class ByLevels(Route):
     at_least: Sequence[Sequence[Fraction]]
     """[arm, n - 1]: lower bounds on the chance of at least n pulls."""
+    opening: int
 
     has_variances = False
 
@@ -66,12 +67,7 @@ class ByLevels(Route):
         chances = _pulls(job, index, progress, by_round=False)
         for own in chances:
             own[: _opening(index)] = [Fraction(1)] * _opening(index)
-        return cls(job, job.horizon, chances)
-
-    @property
-    def _index(self) -> OwnIndex:
-        """Asked for again, since it does not pickle."""
-        return cast(OwnIndex, self.job.policy.own_index(self.job.setting))
+        return cls(job, job.horizon, chances, _opening(index))
 
     @cached_property
     def _lack(self) -> Fraction:
@@ -83,16 +79,17 @@ class ByLevels(Route):
         return [self.mean(Additive.count(arm, arms)) for arm in range(arms)]
 
     def mean(self, quantity: Additive) -> Value:
-        worths = self.worths(quantity)
+        worths = [rational(x, "a mean") for x in self.worths(quantity)]
         placed = sum(worth * sum(own) for worth, own in zip(worths, self.at_least) if worth)
         return Enclosure(min(worths), max(worths)) * self._lack + placed
 
     def arm_probabilities(self) -> Sequence[Sequence[Value]]:
-        arms, opening = self.job.setting.arms, self._index.opening
-        rounds = list(map(list, zip(*_pulls(self.job, self._index, None, by_round=True))))
-        for t in range(_opening(self._index) * arms):
+        arms, index = self.job.setting.arms, self.job.policy.own_index(self.job.setting)
+        assert index  # It is asked for again, since it does not pickle.
+        rounds = list(map(list, zip(*_pulls(self.job, index, None, by_round=True))))
+        for t in range(self.opening * arms):
             in_turn = [Fraction(arm == t % arms) for arm in range(arms)]
-            rounds[t] = [Fraction(1, arms)] * arms if opening == "random" else in_turn
+            rounds[t] = [Fraction(1, arms)] * arms if index.opening == "random" else in_turn
         lacks = (1 - sum(row) for row in checked(rounds))
         return [[Enclosure.between(x, x + lack) for x in row] for row, lack in zip(rounds, lacks)]
 
@@ -102,14 +99,9 @@ class ByLevels(Route):
         # Around a whole number c, E(N - c)^2 is c^2 plus 2(n - c) - 1 for each nth pull.
         centre = round(sum(self.at_least[arm]))
         terms = (chance * (2 * (n - centre) + 1) for n, chance in enumerate(self.at_least[arm]))
-        square = (
-            centre**2
-            + sum(terms)
-            + 2 * Enclosure(-centre * self._lack, self.job.horizon * self._lack)
-        )
-        spread = square - (self.expected_counts[arm] - centre) * (
-            self.expected_counts[arm] - centre
-        )
+        errors = 2 * self._lack * Enclosure(Fraction(-centre), Fraction(self.job.horizon))
+        offset = Enclosure.of(self.expected_counts[arm]) - centre
+        spread = errors + centre**2 + sum(terms) - offset * offset
         return spread.clipped(0, spread.upper) * quantity.per_pull[arm] ** 2
 
     def has_law(self, *quantities: Additive) -> bool:
@@ -117,10 +109,12 @@ class ByLevels(Route):
 
     def law(self, *quantities: Additive) -> Distribution:
         (quantity,) = quantities
-        arm, fewest = _counted_arm(quantity) or 0, _opening(self._index)
+        arm, fewest = _counted_arm(quantity) or 0, self.opening
         most = self.job.horizon - fewest * (self.job.setting.arms - 1)
         tails = [Fraction(1), *self.at_least[arm], Fraction(0)][fewest : most + 2]
-        weights, unit = over_common_denominator([max(a - b, 0) for a, b in pairwise(tails)])
+        weights, unit = over_common_denominator(
+            [max(a - b, Fraction(0)) for a, b in pairwise(tails)]
+        )
         values = ((n * quantity.per_pull[arm],) for n in range(fewest, most + 1))
         return Distribution.merged(values, weights, Scale(unit, absolute_error=2 * self._lack))
 
@@ -160,7 +154,7 @@ def _pulls(
             nodes, waves = max(nodes, len(rule)), max(waves, len(found))
             yield laws, found, tied, rule, error
 
-    def count(batch: list[_Tie]) -> Array:
+    def count(batch: list[_Tie]) -> Floats:
         return np.asarray(sum(count_pulls(*tie, by_round) for tie in batch))
 
     with Workers() as workers:
@@ -172,7 +166,7 @@ def _pulls(
     return [list(map(Fraction, own[1:])) for own in lowered.tolist()]
 
 
-def _levels(streams: Streams, progress: Progress | None) -> Iterator[tuple[Array, Array, Array]]:
+def _levels(streams: Streams, progress: Progress | None) -> Iterator[tuple[Floats, Floats, Floats]]:
     """What `descend` gives for each level that matters, until the horizon is all but surely met."""
     levels = len(streams.levels) - 1
     for level in range(0, levels, REVIEW_LEVELS):
@@ -225,7 +219,7 @@ def _streams(job: Job, index: OwnIndex) -> Streams:
     records = np.argwhere(likely)
     pulls, steps = records.T if lattice.fits_floats else records.T.astype(object)
     found = index.ranks(records[:, 0], pulls * least + steps * step, lattice.denominator)
-    ranks = np.full(likely.shape, UNRANKED, np.int32)
+    ranks = np.full(likely.shape, UNRANKED)
     ranks[likely] = found
     stops = np.where(likely.any(axis=1), likely.shape[1] - likely[:, ::-1].argmax(axis=1), 0)
     ends = np.stack([likely.argmax(axis=1), stops], axis=1)
@@ -236,10 +230,10 @@ def _streams(job: Job, index: OwnIndex) -> Streams:
     return Streams(chances, ranks, floors, ends, records[order], levels, waiting, laws, laws.copy())
 
 
-def _chances_of_room(laws: Array) -> Array:
+def _chances_of_room(laws: Floats) -> Floats:
     size = laws.shape[1]
 
-    def product(left: Array, right: Array) -> Array:
+    def product(left: Floats, right: Floats) -> Floats:
         return np.convolve(left, np.trim_zeros(right, "b") if right.any() else [0])[:size]
 
     one = np.eye(1, size)[0]

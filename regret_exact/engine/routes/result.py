@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter, methodcaller, mul
-from typing import Any
+from typing import cast
 
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.result import Analysis, Part, lazily
@@ -21,6 +21,10 @@ from regret_exact.exact.symbols import Region
 
 SWEPT_FOR_A_REPORT = {"floats": 1e9, "integers": 2e7, "symbols": 1e6}
 """Up to so many possible states, a report is whole even if that takes a sweep."""
+_MOMENTS_ALONE = (
+    "With a symbol for the horizon there are means and variances alone. "
+    "Give a whole number for the rest."
+)
 
 
 class Routed(Analysis):
@@ -30,8 +34,9 @@ class Routed(Analysis):
         vars(self).update(_job=route.job, _route=route)
 
     @property
-    def horizon(self) -> Any:
-        return self._route.horizon
+    def horizon(self) -> int:
+        """Or the symbol that was given in its place."""
+        return cast(int, self._route.horizon)
 
     @lazily
     def pseudo_regret(self) -> Distribution:
@@ -71,9 +76,10 @@ class Routed(Analysis):
 
     @lazily
     def rounds(self) -> Rounds:
-        if is_symbolic(self.horizon) or (found := self._route.arm_probabilities()) is None:
-            return self._by_sweep.rounds
-        vectors = tuple(tuple(map(self._route.reported, vector)) for vector in checked(found))
+        if is_symbolic(self._route.horizon):
+            raise InputError(_MOMENTS_ALONE)
+        found = checked(self._route.arm_probabilities())
+        vectors = tuple(tuple(map(self._route.reported, vector)) for vector in found)
         regrets = tuple(total(map(mul, vector, self.bandit.gaps)) for vector in checked(vectors))
         return Rounds(
             vectors, regrets, tuple(accumulate(checked(regrets), lambda *two: total(two)))
@@ -82,12 +88,12 @@ class Routed(Analysis):
     def gives(self, part: Part) -> bool:
         route, job = self._route, self._job
         kind = "floats" if job.setting.floats else "symbols" if job.region.symbols else "integers"
-        if not is_symbolic(self.horizon) and job.possible_states <= SWEPT_FOR_A_REPORT[kind]:
+        if not is_symbolic(self._route.horizon) and job.possible_states <= SWEPT_FOR_A_REPORT[kind]:
             return True
         if part == "variances":
             return route.has_variances
         if part == "rounds":
-            return not is_symbolic(self.horizon)
+            return not is_symbolic(self._route.horizon)
         if part == "joint":
             return route.has_law(*self._regrets)
         return all(map(route.has_law, self._regrets))
@@ -105,11 +111,8 @@ class Routed(Analysis):
 
     @lazily
     def _by_sweep(self) -> Analysis:
-        if is_symbolic(self.horizon):
-            raise InputError(
-                "With a symbol for the horizon there are means and variances alone. "
-                "Give a whole number for the rest."
-            )
+        if is_symbolic(self._route.horizon):
+            raise InputError(_MOMENTS_ALONE)
         try:
             (result,) = Analysis.swept(self._job, {self._job.horizon}, None)
         except TooLarge as error:
@@ -126,13 +129,18 @@ class Routed(Analysis):
 class Deferred(Distribution):
     """A law whose values are worked out only when more than its moments is asked for."""
 
+    _result: Routed
+    _quantity: Additive
+    _swept: Callable[[Analysis], Distribution]
+
     def __init__(
         self, result: Routed, quantity: Additive, swept: Callable[[Analysis], Distribution]
     ) -> None:
-        vars(self).update(_result=result, _quantity=quantity, _swept=swept)
-        vars(self)["region"] = result._job.region
+        vars(self).update(
+            _result=result, _quantity=quantity, _swept=swept, region=result._job.region
+        )
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name in ("values", "weights", "scale"):
             return getattr(self._law, name)
         raise AttributeError(name)
@@ -150,17 +158,15 @@ class Deferred(Distribution):
 
     @cached_property
     def _law(self) -> Distribution:
-        route: Route = self._result._route
+        route = self._result._route
         with route.job.budget.enforced():
             if route.has_law(self._quantity):
-                law = route.law(self._quantity).image(lambda value: value[0])
-            else:
-                law = self._swept(self._result._by_sweep)
-        return law
+                return route.law(self._quantity).image(lambda value: value[0])
+            return self._swept(self._result._by_sweep)
 
     @property
     def is_exact(self) -> bool:
-        return bool(self._result.is_exact)
+        return self._result.is_exact
 
     def within(self, region: Region) -> Distribution:
         return self._law.within(region)

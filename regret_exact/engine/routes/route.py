@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -27,8 +27,6 @@ class Additive:
 
 @dataclass(frozen=True, eq=False)
 class Route(ABC):
-    """An answer of None leaves the question to the sweep."""
-
     job: Job
     horizon: Number | int
     has_variances: ClassVar[bool] = True
@@ -38,19 +36,20 @@ class Route(ABC):
     @abstractmethod
     def expected_counts(self) -> Sequence[Value]: ...
 
-    def arm_probabilities(self) -> Sequence[Sequence[Value]] | None:
+    @abstractmethod
+    def arm_probabilities(self) -> Sequence[Sequence[Value]]:
         """[round, arm]"""
-        return None
 
+    @abstractmethod
     def variance(self, quantity: Additive) -> Value | None:
-        return None
+        """None leaves it to the law."""
 
-    def has_law(self, *quantities: Additive) -> bool:
-        return False
+    @abstractmethod
+    def has_law(self, *quantities: Additive) -> bool: ...
 
+    @abstractmethod
     def law(self, *quantities: Additive) -> Distribution:
         """Of the quantities together, as tuples, if `has_law`."""
-        raise NotImplementedError
 
     def mean(self, quantity: Additive) -> Value:
         """By Wald's identity, each pull is worth its mean."""
@@ -64,10 +63,7 @@ class Route(ABC):
 
     def reward_noise(self, quantity: Additive) -> Value:
         """The variance that the rewards add, if the arms do not depend on them."""
-        spreads = (
-            total([*(p * x**2 for x, p in arm.possible), -(arm.mean**2)])
-            for arm in self.job.bandit.distributions
-        )
+        spreads = (variance_of(arm.possible) for arm in self.job.bandit.distributions)
         pairs = zip(self.expected_counts, spreads)
         return total(count * (quantity.per_reward**2 * spread) for count, spread in pairs)
 
@@ -77,3 +73,9 @@ class Route(ABC):
             return value
         enclosure = Enclosure.of(value)
         return Enclosure.between(enclosure.lower, enclosure.upper)
+
+
+def variance_of(law: Collection[tuple[Number, Value]]) -> Value:
+    """From values and their chances."""
+    mean = total(p * x for x, p in law)
+    return total([*(p * x**2 for x, p in law), -mean * mean])

@@ -19,8 +19,8 @@ from numpy.polynomial import laguerre, legendre
 
 from regret_exact.engine.routes.levels_compiled import HELD, LEFT, PULLED
 from regret_exact.exact.arrays import from_ratios
+from regret_exact.exact.numbers import Floats
 from regret_exact.model.bayes.quadrature import gauss_rule
-from regret_exact.model.lattice import Array
 
 MAX_DEPTH = 30
 """Doubles cannot be more accurate than about exp(-MAX_DEPTH)."""
@@ -31,14 +31,14 @@ _SLACK = 2.0**-37
 
 
 @cache
-def in_order(waves: int, first_wins: bool) -> Array:
+def in_order(waves: int, first_wins: bool) -> Floats:
     """The winning side has finished all its waves, and the other side has begun none."""
     rule = np.zeros((1, 2, 3, waves))
     rule[0, int(not first_wins), LEFT] = rule[0, int(first_wins), HELD, 0] = rule[0, 0, PULLED] = 1
     return rule
 
 
-def uniform(arms: int, masses: Array, stakes: Array, error: float) -> Array:
+def uniform(arms: int, masses: Floats, stakes: Floats, error: float) -> Floats:
     """For so many tied arms, given each wave's mass and pulls, and the error allowed in those."""
     waves = len(stakes)
     if waves == 1:
@@ -47,7 +47,7 @@ def uniform(arms: int, masses: Array, stakes: Array, error: float) -> Array:
         rules, late, unfinished = _few_waves(arms)
         enough = (late[:, :waves] @ stakes) * np.minimum(unfinished[:, :waves] @ masses, 1) < error
         if enough.any():
-            return rules[enough.argmax()][..., :waves].copy()
+            return rules[int(enough.argmax())][..., :waves].copy()
     depths = np.log(np.maximum(stakes / error, 1))
     # Wave j starts after the time r^2 with a chance of at most exp(-(r - sqrt(j))^2).
     reach = (np.sqrt(np.arange(waves)) + np.sqrt(depths))[depths > 0].max(initial=1)
@@ -55,14 +55,14 @@ def uniform(arms: int, masses: Array, stakes: Array, error: float) -> Array:
 
 
 @cache
-def _one_wave(arms: int) -> Array:
+def _one_wave(arms: int) -> Floats:
     """In x = exp(-time) the integrand is a polynomial, for which Gauss's rule is exact."""
     x, weights = gauss_rule((arms + 1) // 2)
     return _both_sides(np.nextafter(np.stack([x, x[::-1], weights], axis=1), 0)[:, :, None])
 
 
 @cache
-def _few_waves(arms: int) -> tuple[list[Array], Array, Array]:
+def _few_waves(arms: int) -> tuple[list[Floats], Floats, Floats]:
     """Rules of rising size; and [rule, wave], what their last nodes pull and leave unfinished.
 
     Laguerre's rule misses only late times, by which the other arms have most likely finished. So a
@@ -84,20 +84,20 @@ def _few_waves(arms: int) -> tuple[list[Array], Array, Array]:
 
 
 @cache
-def _laguerre(nodes: int) -> tuple[Array, Array]:
+def _laguerre(nodes: int) -> tuple[Floats, Floats]:
     rings, weights = laguerre.laggauss(nodes)
     return rings, weights * np.exp(rings)
 
 
 @lru_cache(maxsize=1024)
-def _many_waves(arms: int, waves: int, reach: float, depth: int) -> Array:
+def _many_waves(arms: int, waves: int, reach: float, depth: int) -> Floats:
     """The chances of m rings are Gaussian bumps in the root of the time."""
     roots, weights = legendre.leggauss(ceil(3 + 0.7 * reach * sqrt(arms * depth)))
     times = (reach * (roots + 1) / 2) ** 2
     return _both_sides(_at_times(times, weights * np.sqrt(times), arms, waves))
 
 
-def _at_times(times: Array, weights: Array, arms: int, waves: int) -> Array:
+def _at_times(times: Floats, weights: Floats, arms: int, waves: int) -> Floats:
     """[node, kind, wave], from weights on any scale."""
     # Counts reach so far that the rest of their chances is below one rounding.
     size = ceil(arms * times.max() + 15 * sqrt(arms * times.max())) + waves + 100
@@ -109,5 +109,5 @@ def _at_times(times: Array, weights: Array, arms: int, waves: int) -> Array:
     return np.where(rule > 1e-30, rule * (1 - 32 * (size + len(times)) * 2.0**-53), 0)
 
 
-def _both_sides(rule: Array) -> Array:
+def _both_sides(rule: Floats) -> Floats:
     return np.stack([rule, rule], axis=1)

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
-from regret_exact.engine.values.names import RANDOM, Quantity, is_linear, quantity, written_at
-from regret_exact.engine.values.run import Run, normal, summed
-from regret_exact.engine.values.sums import Gap, exact_sum, of_law
+from regret_exact.engine.values.names import (
+    RANDOM,
+    Quantity,
+    is_linear,
+    quantity,
+    summed,
+    written_at,
+)
+from regret_exact.engine.values.run import Run
+from regret_exact.engine.values.sums import over_law
 from regret_exact.exact.distribution import Distribution
-from regret_exact.exact.numbers import total
+from regret_exact.exact.numbers import Number, total
 from regret_exact.formulas.exactly import Scalar
+from regret_exact.formulas.reading import Meaning
 from regret_exact.formulas.tree import Call, Formula, Name
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit
@@ -26,13 +33,13 @@ class OnePath(Run):
         super().__init__(path.bandit, path.horizon, [*(path.rewards or ()), path.given_total])
         self.path = path
 
-    def observed(self, wanted: Quantity, node: Formula) -> Any:
-        name, arm = wanted
+    def observed(self, wanted: Quantity, node: Formula) -> Number | int:
+        path, (name, arm) = self.path, wanted
         if arm is None:
-            return getattr(self.path, name)
-        if name == "S" and self.path.rewards is None:
+            return path.pseudo_regret if name == "pseudo_regret" else path.total_reward
+        if name == "S" and path.rewards is None:
             raise node.error("This needs each round's reward. Give rewards.")
-        return self.path.counts[arm] if name == "count" else _reward_of(self.path, arm)
+        return path.counts[arm] if name == "count" else _reward_of(path, arm)
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         raise statistic.error("This is over all runs, so it needs a policy, not one path.")
@@ -46,11 +53,11 @@ class GivenCounts(Run):
         self.counts = allocation.expected_counts
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
-        if not is_linear(formula, self.arms, lambda found: found.name in RANDOM):
+        if not is_linear(formula, self.arms):
             raise statistic.error("Expected counts do not determine this. It needs a policy.")
-        return self.of(formula, self._mean)
+        return self.of(formula, self._expected)
 
-    def _mean(self, node: Name | Call) -> Any:
+    def _expected(self, node: Name | Call) -> Meaning | None:
         found = quantity(node, self.arms)
         if found is None or found.name not in RANDOM:
             return self.meaning(node)
@@ -70,7 +77,7 @@ class Walked(Run):
         self,
         bandit: Bandit,
         horizon: int,
-        law: Callable[[Callable[[Path], Any]], Distribution],
+        law: Callable[[Callable[[Path], object]], Distribution],
         policy: Policy,
     ) -> None:
         super().__init__(bandit, horizon, policy.symbolic_parameters)
@@ -78,11 +85,7 @@ class Walked(Run):
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         columns = [Quantity(name, arm) for name in ("count", "S") for arm in range(len(self.arms))]
-        outcomes = of_law(self._final, columns, self.arms, self.meaning)
-        try:
-            return normal(exact_sum(formula, [outcomes], self._final.scale, self.arms))
-        except Gap as gap:
-            raise gap.error(formula, statistic, self.arms) from None
+        return over_law(formula, self._final, columns, self.arms, self.meaning, exactly=True)
 
     @cached_property
     def _final(self) -> Distribution:
@@ -90,5 +93,5 @@ class Walked(Run):
         return self.law(lambda path: (*path.counts, *(_reward_of(path, arm) for arm in arms)))
 
 
-def _reward_of(path: Path, arm: int) -> Any:
+def _reward_of(path: Path, arm: int) -> Number:
     return total(y for played, y in zip(path.assignments, path.rewards or ()) if played == arm)

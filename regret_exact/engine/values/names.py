@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from regret_exact.exact.errors import InputError
 from regret_exact.formulas.grammar import parse
@@ -25,6 +25,7 @@ from regret_exact.formulas.tree import (
 
 RANDOM = ("pseudo_regret", "total_reward", "count", "S")
 FIXED = ("horizon", "K", "best_mean", "mu", "gap")
+OF_THE_MEANS = ("mu", "gap", "best_mean", "pseudo_regret")
 OF_AN_ARM = ("count", "S", "average", "mu", "gap")
 STATISTICS = {"E": 1, "P": 1, "Var": 1, "SD": 1, "Cov": 2}
 """With the number of arguments. The last may be followed by `| event`."""
@@ -99,11 +100,15 @@ def leaves(formula: Formula, arms: Sequence[str]) -> Iterator[tuple[Quantity, Fo
             yield from leaves(part, arms)
 
 
-def is_linear(formula: Formula, arms: Sequence[str], varies: Callable[[Quantity], bool]) -> bool:
+def reads(formula: Formula, arms: Sequence[str], names: Collection[str]) -> bool:
+    return any(found.name in names for found, _ in leaves(formula, arms))
+
+
+def is_linear(formula: Formula, arms: Sequence[str], varying: Collection[str] = RANDOM) -> bool:
     """Whether it is a sum of multiples of the quantities that vary, plus a constant."""
 
     def constant(*parts: Formula) -> bool:
-        return not any(varies(found) for part in parts for found, _ in leaves(part, arms))
+        return not any(reads(part, arms, varying) for part in parts)
 
     if quantity(formula, arms) or constant(formula):
         return True
@@ -121,10 +126,10 @@ def is_linear(formula: Formula, arms: Sequence[str], varies: Callable[[Quantity]
             parts, rest = tuple(x[0] for x in each), all(constant(*x[1:]) for x in each)
         case _:
             return False
-    return rest and all(is_linear(part, arms, varies) for part in parts)
+    return rest and all(is_linear(part, arms, varying) for part in parts)
 
 
-def is_statistic(node: Formula) -> bool:
+def is_statistic(node: Formula) -> TypeGuard[Call]:
     return isinstance(node, Call) and node.function in STATISTICS
 
 
@@ -139,6 +144,11 @@ def conditioned(statistic: Call) -> tuple[tuple[Formula, ...], Formula | None]:
 def written_at(text: str, node: Formula) -> Formula:
     """A definition, all of whose errors point at the node that it stands for."""
     return placed(parse(text), node.place)
+
+
+def summed(wanted: Quantity, node: Formula) -> Formula:
+    """Pseudo-regret or the total reward, as a sum over the arms."""
+    return written_at(SUMS[wanted.name], node)
 
 
 def unrolled(formula: Formula, arms: Sequence[str]) -> Sequence[Formula]:

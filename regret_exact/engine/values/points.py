@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import product
 from math import prod
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from gmpy2 import mpz
@@ -17,10 +18,17 @@ from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.folding import BINOMIAL_ROUNDINGS, binomial_chances
 from regret_exact.engine.job import Job
 from regret_exact.engine.mass import Weights
-from regret_exact.engine.values.names import RANDOM, is_statistic, leaves, quantity
-from regret_exact.engine.values.run import Run, summed
-from regret_exact.engine.values.sums import Gap, over_states, state_scope
-from regret_exact.exact.arrays import objects
+from regret_exact.engine.values.names import (
+    OF_THE_MEANS,
+    RANDOM,
+    is_statistic,
+    quantity,
+    reads,
+    summed,
+)
+from regret_exact.engine.values.run import Run
+from regret_exact.engine.values.sums import over_states, state_scope
+from regret_exact.exact.arrays import objects, python_integers
 from regret_exact.exact.budget import checked, checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import Undefined
@@ -31,7 +39,7 @@ from regret_exact.formulas.tree import Call, Formula, Name, Numeral, OverArms, c
 from regret_exact.model.bandit import Bandit
 from regret_exact.model.lattice import Array, Layer, place_in_block
 
-Index: TypeAlias = tuple[int, ...]
+_Place: TypeAlias = tuple[int, ...]
 _Terms: TypeAlias = list[tuple[Formula, Formula]]
 """A sum of products: a factor that is not random, and one that mentions no mean."""
 
@@ -49,18 +57,15 @@ class Contraction:
         self.sizes = list(map(len, axes))
         numerators, unit = over_common_denominator([mean for axis in axes for mean in axis])
         columns = np.split(objects(map(mpz, numerators)), np.cumsum(self.sizes)[:-1])
-        self._chances = [(unit - p, p) for p in columns]
+        self._chances = [np.stack([unit - p, p]) for p in columns]
         self.scale = Scale(weights.denominator * unit**job.horizon)
         if weights.in_floats:
-            self._chances = [
-                tuple(np.array([int(x) / unit for x in side]) for side in pair)  # type: ignore[misc]
-                for pair in self._chances
-            ]
+            self._chances = [(python_integers(x) / unit).astype(float) for x in self._chances]
             # The powers; for each arm a product and a sum over its successes; the blocks; a factor.
             each_round = BINOMIAL_ROUNDINGS + 1 if weights.averaged else 3
             roundings = each_round * job.horizon + 6 * len(axes) + len(layer.blocks[0]) + 4
             self.scale = weights.scale(roundings, job.horizon)
-        self._sums: dict[Formula, Any] = {}
+        self._sums: dict[Formula, Callable[[_Place], Fraction | Enclosure] | None] = {}
         self._terms: dict[Formula, _Terms | None] = {}
 
     @cached_property
@@ -78,21 +83,14 @@ class Contraction:
             self._terms[formula] = _separated(formula, self.job.bandit.arms)
         return self._terms[formula]
 
-    def expectation(self, formula: Formula, index: Index) -> Fraction | Enclosure | None:
+    def expectation(self, formula: Formula, index: _Place) -> Fraction | Enclosure | None:
         """Of a formula with no mean in it. None if it is irrational or undefined somewhere."""
         if formula not in self._sums:
             self._sums[formula] = self._everywhere(formula)
-        if (sums := self._sums[formula]) is None:
-            return None
-        if self.scale.is_exact:
-            return reduced(sums[0][index], self.scale.denominator * sums[1])
-        *arrays, least, most = sums
-        value, size, width = (Fraction(float(x[index])) for x in arrays)
-        reach = self.scale.widened(width, width, most - least).upper
-        middle = self.scale.widened(value, size, max(-least, most))
-        return (middle + Enclosure(Fraction(0), reach)).clipped(least, most)
+        at = self._sums[formula]
+        return at(index) if at else None
 
-    def _everywhere(self, formula: Formula) -> tuple[Any, ...] | None:
+    def _everywhere(self, formula: Formula) -> Callable[[_Place], Fraction | Enclosure] | None:
         layer, weights, arms = self.layer, self.weights.values, self.job.bandit.arms
         scope = state_scope(layer, arms, Run(self.job.bandit, self.job.horizon).meaning)
         if self.scale.is_exact:
@@ -102,14 +100,26 @@ class Contraction:
             below, case = np.unique(np.maximum(ratios.below, 1), return_inverse=True)
             factors, common = over_common_denominator([Fraction(1, int(x)) for x in below])
             multiples = objects(map(mpz, factors))[case] * ratios.above.astype(object)
-            return self._total(weights * multiples), common
+            return partial(self._exact, self._total(weights * multiples), common)
         ends = settled(formula, scope, arms, layer.size)
         if not np.isfinite(width := ends.upper - ends.lower).all() or abs(ends.lower).max() > 1e50:
             return None
         value = self._total(weights * ends.lower)
         size = value if ends.nonnegative else self._total(weights * abs(ends.lower))
         widths = self._total(weights * width) if width.any() else 0 * value
-        return value, size, widths, Fraction(ends.lower.min()), Fraction(ends.upper.max())
+        extent = Fraction(ends.lower.min()), Fraction(ends.upper.max())
+        return partial(self._enclosed, (value, size, widths), *extent)
+
+    def _exact(self, sums: Array, unit: int, index: _Place) -> Fraction:
+        return reduced(sums[index], self.scale.denominator * unit)
+
+    def _enclosed(
+        self, sums: Sequence[Array], least: Fraction, most: Fraction, index: _Place
+    ) -> Enclosure:
+        value, size, width = (Fraction(float(x[index])) for x in sums)
+        reach = self.scale.widened(width, width, most - least).upper
+        middle = self.scale.widened(value, size, max(-least, most))
+        return (middle + Enclosure(Fraction(0), reach)).clipped(least, most)
 
     def _total(self, values: Array) -> Array:
         return reduce(np.add, (tensor for _, tensor in self._blocks(values)))
@@ -137,7 +147,7 @@ class Contraction:
 
 
 class AtPoint(Run):
-    def __init__(self, grid: Contraction, index: Index) -> None:
+    def __init__(self, grid: Contraction, index: _Place) -> None:
         means = [axis[i] for axis, i in zip(grid.axes, index)]
         super().__init__(Bandit.bernoulli(means, grid.job.bandit.arms), grid.job.horizon)
         self.grid, self.index = grid, index
@@ -146,28 +156,21 @@ class AtPoint(Run):
         grid = self.grid
         if terms := grid.terms(formula):
             means = [grid.expectation(random, self.index) for _, random in terms]
-            try:
-                if None not in means:
-                    parts = {Name(f"#{i}"): mean for i, mean in enumerate(means)}
-                    total = call("+", *(call("*", x, name) for (x, _), name in zip(terms, parts)))
+            parts = {Name(f"#{i}"): mean for i, mean in enumerate(means) if mean is not None}
+            total = call("+", *(call("*", x, name) for (x, _), name in zip(terms, parts)))
+            with suppress(Undefined):  # The sum over the states says how likely that is.
+                if len(parts) == len(terms):
                     return self.of(total, lambda x: parts[x] if x in parts else self.meaning(x))
-            except Undefined:
-                pass  # The sum over the states says how likely that is.
         law = replace(grid.job, bandit=self.bandit).law(grid.layer, grid.weights)
-        try:
-            return over_states(formula, law, self.arms, self.meaning)
-        except Gap as gap:
-            raise gap.error(formula, statistic, self.arms) from None
+        return over_states(formula, law, self.arms, self.meaning)
 
 
 def _separated(formula: Formula, arms: Sequence[str]) -> _Terms | None:
     def is_free(node: Formula) -> bool:
-        names = {found.name for found, _ in leaves(node, arms)}
-        plain = names.isdisjoint({"mu", "gap", "best_mean", "pseudo_regret"})
-        return plain and not any(map(is_statistic, walk(node)))
+        return not reads(node, arms, OF_THE_MEANS) and not any(map(is_statistic, walk(node)))
 
     def is_fixed(node: Formula) -> bool:
-        return all(found.name not in RANDOM for found, _ in leaves(node, arms))
+        return not reads(node, arms, RANDOM)
 
     if is_fixed(formula) or is_free(formula):
         return [(formula, _ONE) if is_fixed(formula) else (_ONE, formula)]

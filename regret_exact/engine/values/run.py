@@ -4,28 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
 
 from regret_exact.engine.values.names import (
     RANDOM,
-    SUMS,
     Quantity,
     conditioned,
     is_statistic,
     leaves,
     quantity,
     read_value,
-    written_at,
 )
+from regret_exact.engine.values.undefined import SometimesUndefined
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLong, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import describe, rounded
-from regret_exact.exact.numbers import Number, Value, is_symbolic
+from regret_exact.exact.numbers import Number, Value, is_symbolic, symbols_in
+from regret_exact.exact.ordering import Real
 from regret_exact.exact.reals.irrational import Irrational
 from regret_exact.formulas.balls import enclose
 from regret_exact.formulas.exactly import Scalar, enclosed, exact_value
 from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.reading import Scope
+from regret_exact.formulas.reading import Meaning, Scope
 from regret_exact.formulas.tree import Call, Formula, Name, call
 from regret_exact.model.bandit import Bandit
 
@@ -38,8 +37,7 @@ class Run:
     ) -> None:
         """`numbers` are any others that may hold symbols."""
         self.bandit, self.horizon, self.arms = bandit, horizon, bandit.arms
-        given: list[Any] = [*bandit.region.symbols.values(), *bandit.means, horizon, *numbers]
-        self.symbols = {x.name: x for each in filter(is_symbolic, given) for x in each.free_symbols}
+        self.symbols = symbols_in(*bandit.region.symbols.values(), *bandit.means, horizon, *numbers)
         self._statistics: dict[Formula, Scalar] = {}
 
     def value(self, formula: str | Formula) -> Value:
@@ -51,13 +49,13 @@ class Run:
             if self.symbols:
                 raise
             return enclose(formula, self.meaning, self.arms)
-        return enclosed(found) if isinstance(found, Irrational) else found
+        return enclosed(found) if isinstance(found, Real) else found
 
     def exact(self, formula: str | Formula, what: str = "the value") -> Scalar:
         """The same, but an irrational number stays one, so that it can be compared."""
         return self.of(self.read(formula, what))
 
-    def read(self, text: str | Formula, what: str = "the value") -> Formula:
+    def read(self, text: object, what: str = "the value") -> Formula:
         """Refuses what can be refused before any work."""
         if not isinstance(text, str | Formula):
             raise InputError(f'A value is text such as "E(count(B))", not {quoted(text)}.')
@@ -69,22 +67,20 @@ class Run:
 
     def of(self, formula: Formula, scope: Scope = None) -> Scalar:
         """The value of a formula that has been `read`."""
-        return normal(exact_value(formula, scope or self.meaning, self.arms))
+        return _normal(exact_value(formula, scope or self.meaning, self.arms))
 
-    def meaning(self, node: Name | Call) -> Any:
+    def meaning(self, node: Name | Call) -> Meaning | None:
         """The scope outside any statistic."""
         if isinstance(node, Name) and node.name in self.symbols:
             return self.symbols[node.name]
-        if isinstance(node, Call) and is_statistic(node):
-            if node not in self._statistics:
-                self._statistics[node] = self._statistic(node)
-            return self._statistics[node]
+        if is_statistic(node):
+            return self.statistic(node)
         found = quantity(node, self.arms)
         if found is None:
             return None
         return self.observed(found, node) if found.name in RANDOM else self.fixed(found, node)
 
-    def fixed(self, wanted: Quantity, node: Formula) -> Any:
+    def fixed(self, wanted: Quantity, node: Formula) -> Number | int:
         name, arm = wanted
         if name == "K":
             return len(self.arms)
@@ -98,64 +94,64 @@ class Run:
             return self.bandit.best_mean
         return (self.bandit.means if name == "mu" else self.bandit.gaps)[arm]
 
-    def observed(self, wanted: Quantity, node: Formula) -> Any:
+    def observed(self, wanted: Quantity, node: Formula) -> Number | int:
         raise node.error(f"This is random. Write E({node}), or put it in an event under P(...).")
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
         """E(formula). Errors point at the statistic that needs it."""
         raise statistic.error("This needs a policy, or expected counts.")
 
-    def given(self, formula: Formula, event: Formula, statistic: Call) -> Scalar:
-        """E(formula | event)."""
-        chance = self.meaning(Call("P", (event,), place=statistic.place))
-        if chance == 0 or (isinstance(chance, Enclosure) and chance.upper == 0):
-            raise event.error(
-                "This event never happens, so nothing is conditional on it.", Undefined
+    def statistic(self, node: Call) -> Scalar:
+        if node not in self._statistics:
+            arguments, _ = conditioned(node)
+            if node.function in ("E", "P"):
+                found = self._mean(arguments[0], node)
+            else:
+                found = self.covariance(arguments[0], arguments[-1], node)
+            if isinstance(found, Enclosure) and node.function not in ("E", "Cov"):
+                found = found.clipped(0, 1 if node.function == "P" else found.upper)
+            self._statistics[node] = (
+                combined("sqrt(x)", x=found) if node.function == "SD" else found
             )
-        if isinstance(chance, Enclosure) and 0 in chance:
-            message = f"This event may never happen: its probability is {describe(chance)}."
-            raise event.error(message, Undecided)
-        part = self.expectation(call("if", event, formula, 0), statistic)
-        return combined("part/chance", part=part, chance=chance)
-
-    def _statistic(self, node: Call) -> Scalar:
-        arguments, _ = conditioned(node)
-        if node.function in ("E", "P"):
-            mean = self._conditional(arguments[0], node)
-            is_chance = node.function == "P"
-            return mean.clipped(0, 1) if is_chance and isinstance(mean, Enclosure) else mean
-        spread = self.covariance(arguments[0], arguments[-1], node)
-        if node.function != "Cov" and isinstance(spread, Enclosure):
-            spread = spread.clipped(0, spread.upper)
-        return combined("sqrt(x)", x=spread) if node.function == "SD" else spread
+        return self._statistics[node]
 
     def covariance(self, first: Formula, second: Formula, statistic: Call) -> Scalar:
         factors, means = [], []
         for x in dict.fromkeys([first, second]):
-            centre = self._conditional(x, statistic)
+            centre = self._mean(x, statistic)
             if isinstance(centre, Enclosure):
                 # Any shift leaves a covariance as it is, and this one avoids cancellation.
                 shift = Fraction(rounded(centre.midpoint, 6))
                 x, centre = call("-", x, shift), centre - shift
             factors.append(x)
             means.append(centre)
-        product = self._conditional(
-            call("*", *factors) if factors[1:] else call("^", x, 2), statistic
-        )
+        product = self._mean(call("*", *factors) if factors[1:] else call("^", x, 2), statistic)
         return combined("product - a*b", product=product, a=means[0], b=means[-1])
 
-    def _conditional(self, formula: Formula, statistic: Call) -> Scalar:
+    def chance(self, event: Call) -> Scalar:
+        """P(...) of an event that something is conditional on."""
+        return self.statistic(event)
+
+    def _mean(self, formula: Formula, statistic: Call) -> Scalar:
+        """E(formula), given the statistic's event if it has one."""
+        chance: Scalar = Fraction(1)
         if event := conditioned(statistic)[1]:
-            return self.given(formula, event, statistic)
-        return self.expectation(formula, statistic)
+            chance = self.chance(Call("P", (event,), place=statistic.place))
+            if chance == 0 or (isinstance(chance, Enclosure) and chance.upper == 0):
+                message = "This event never happens, so nothing is conditional on it."
+                raise event.error(message, Undefined)
+            if isinstance(chance, Enclosure) and 0 in chance:
+                message = f"This event may never happen: its probability is {describe(chance)}."
+                raise event.error(message, Undecided)
+            formula = call("if", event, formula, 0)
+        try:
+            part = self.expectation(formula, statistic)
+        except SometimesUndefined as found:
+            raise found.error(formula, statistic, self.arms) from None
+        return combined("part/chance", part=part, chance=chance) if event else _normal(part)
 
 
-def summed(wanted: Quantity, node: Formula) -> Formula:
-    """Pseudo-regret or the total reward, as a sum over the arms."""
-    return written_at(SUMS[wanted.name], node)
-
-
-def normal(value: Scalar) -> Scalar:
+def _normal(value: Scalar) -> Scalar:
     """With symbols, a multiplied-out polynomial, or a ratio of two in lowest terms."""
     if isinstance(value, Irrational) and value.coincides(Fraction(0)):
         return Fraction(0)
@@ -167,4 +163,4 @@ def normal(value: Scalar) -> Scalar:
 
 
 def combined(text: str, **values: Scalar) -> Scalar:
-    return normal(exact_value(parse(text), values))
+    return _normal(exact_value(parse(text), values))

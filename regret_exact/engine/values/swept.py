@@ -5,32 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
 from math import inf
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.values.names import (
+    OF_THE_MEANS,
     RANDOM,
     Quantity,
     conditioned,
     is_linear,
     leaves,
     quantity,
+    reads,
 )
-from regret_exact.engine.values.run import Run, combined, normal
-from regret_exact.engine.values.sums import (
-    Column,
-    Gap,
-    columns_scope,
-    exact_sum,
-    float_sum,
-    of_law,
-    over_states,
-    wants_floats,
-)
+from regret_exact.engine.values.run import Run, combined
+from regret_exact.engine.values.sums import Numerators, columns_scope, over_law, over_states
+from regret_exact.engine.values.undefined import SometimesUndefined
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge, Undefined
@@ -38,12 +31,12 @@ from regret_exact.exact.numbers import Value, is_symbolic
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.intervals import bounds
+from regret_exact.formulas.reading import Meaning
 from regret_exact.formulas.tree import Call, Formula, Name, Text, call
 from regret_exact.model.bandit import Bandit
 from regret_exact.policies import Policy
 
 _WIDE = Fraction(1, 1000)
-_OF_THE_MEANS = ("mu", "gap", "best_mean", "pseudo_regret")
 
 
 class Laws(Protocol):
@@ -72,62 +65,62 @@ class Laws(Protocol):
 class Swept(Run):
     def __init__(self, laws: Laws) -> None:
         super().__init__(laws.bandit, laws.horizon, laws.policy.symbolic_parameters)
-        self.laws = laws
-        self._complete = False
+        self.laws, self._complete = laws, False
+        self._varying = {*RANDOM, *(OF_THE_MEANS if self.bandit.priors else ())}
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
-        read = {found: node for found, node in leaves(formula, self.arms) if self._varies(found)}
-        try:
-            if all(x.name != "S" for x in read) and is_linear(formula, self.arms, self._varies):
-                return self.of(formula, self._mean)
-        except Undefined:
-            pass  # The sum over the outcomes says how likely that is.
-        if self.bandit.priors and any(x.name in _OF_THE_MEANS for x in read):
+        read = {x: node for x, node in leaves(formula, self.arms) if x.name in self._varying}
+        kinds = {x.name for x in read}
+        if "S" not in kinds and is_linear(formula, self.arms, self._varying):
+            with suppress(Undefined):  # The sum over the outcomes says how likely that is.
+                return self.of(formula, self._expected)
+        found = None
+        if self.bandit.priors and kinds.intersection(OF_THE_MEANS):
             self._require_linear_in_means(formula, read)
-            read = {Quantity("S", 0): formula}
-        try:
+        elif len(kinds) == 1 and "S" not in kinds and not self._complete:
             found = self._over_law(formula, list(read))
-            found = self._over_states(formula, self._complete) if found is None else found
-            # A formula may be huge on the paths that the sweep dropped as negligible.
-            if isinstance(found, Enclosure) and found.width > _WIDE * (1 + abs(found.midpoint)):
-                with suppress(TooLarge):
-                    found = self._over_states(formula, complete=True)
-            return normal(found)
-        except Gap as gap:
-            raise gap.error(formula, statistic, self.arms) from None
+        found = self._over_states(formula, self._complete) if found is None else found
+        # A formula may be huge on the paths that the sweep dropped as negligible.
+        if isinstance(found, Enclosure) and found.width > _WIDE * (1 + abs(found.midpoint)):
+            with suppress(TooLarge):
+                return self._over_states(formula, complete=True)
+        return found
 
-    def given(self, formula: Formula, event: Formula, statistic: Call) -> Scalar:
-        chance = self.meaning(asked := Call("P", (event,), place=statistic.place))
+    def chance(self, event: Call) -> Scalar:
         # Those paths may also be much of a rare event.
-        if isinstance(chance, Enclosure) and chance.width > _WIDE * chance.lower:
+        if isinstance(x := self.statistic(event), Enclosure) and x.width > _WIDE * x.lower:
             self._complete = True
-            del self._statistics[asked]
-        return super().given(formula, event, statistic)
+            del self._statistics[event]
+        return self.statistic(event)
 
     def covariance(self, first: Formula, second: Formula, statistic: Call) -> Scalar:
         """The variance of a multiple of one count or sum can be known without its law."""
-        read = {found for found, _ in leaves(first, self.arms) if self._varies(found)}
+        read = {x for x, _ in leaves(first, self.arms) if x.name in RANDOM}
         plain = first == second and not conditioned(statistic)[1] and not self.bandit.priors
-        if plain and len(read) == 1 and is_linear(first, self.arms, self._varies):
-            ((name, arm),) = read
-            if name != "S":
-                law = getattr(self.laws, name) if arm is None else self.laws.count(arm)
-                a, b = (self.of(first, partial(self._fixing, x)) for x in (0, 1))
-                return combined("(a - b)^2*variance", a=a, b=b, variance=law.variance)
-        return super().covariance(first, second, statistic)
+        is_multiple = plain and len(read) == 1 and is_linear(first, self.arms)
+        if not is_multiple or reads(first, self.arms, ["S"]):
+            return super().covariance(first, second, statistic)
 
-    def _fixing(self, value: int, node: Name | Call) -> Any:
-        found = quantity(node, self.arms)
-        return value if found and found.name in RANDOM else self.meaning(node)
+        def at(value: int) -> Scalar:
+            return self.of(
+                first, lambda x: value if quantity(x, self.arms) in read else self.meaning(x)
+            )
 
-    def _varies(self, found: Quantity) -> bool:
-        return found.name in RANDOM or bool(self.bandit.priors and found.name in _OF_THE_MEANS)
+        return combined(
+            "(a - b)^2*variance", a=at(0), b=at(1), variance=self._law_of(*read).variance
+        )
 
-    def _mean(self, node: Name | Call) -> Any:
+    def _law_of(self, wanted: Quantity) -> Distribution:
+        """Of any random quantity but S."""
+        if wanted.name == "count":
+            return self.laws.count(wanted.arm)
+        return self.laws.total_reward if wanted.name == "total_reward" else self.laws.pseudo_regret
+
+    def _expected(self, node: Name | Call) -> Meaning | None:
         """Each quantity's expectation, in place of the quantity."""
         match quantity(node, self.arms):
             case ("pseudo_regret" | "total_reward" as name, _):
-                return getattr(self.laws, name).mean
+                return self._law_of(Quantity(name)).mean
             case ("count", int(arm)):
                 return self.laws.expected_counts[arm]
             case ("mu" | "gap" as name, int(arm)) if self.bandit.priors:
@@ -137,15 +130,15 @@ class Swept(Run):
         return self.meaning(node)
 
     def _require_linear_in_means(self, formula: Formula, read: dict[Quantity, Formula]) -> None:
-        linear = is_linear(formula, self.arms, lambda found: found.name == "mu")
+        linear = is_linear(formula, self.arms, ["mu"])
         for (name, _), node in read.items():
-            if name in _OF_THE_MEANS and not (name == "mu" and linear):
+            if name in OF_THE_MEANS and not (name == "mu" and linear):
                 raise node.error(
                     "Under a prior this is continuous, and only its expectation is known. "
                     "Give fixed means, or use counts and rewards alone."
                 )
 
-    def _posterior(self, node: Name | Call) -> Any:
+    def _posterior(self, node: Name | Call) -> Meaning | None:
         """Given a run, a mean's expectation is that of its posterior."""
         found = quantity(node, self.arms)
         if not (self.bandit.priors and found and found.name == "mu" and found.arm is not None):
@@ -155,28 +148,17 @@ class Swept(Run):
         return call("/", above, call("+", call("count", arm), prior.alpha + prior.beta))
 
     def _over_law(self, formula: Formula, read: Sequence[Quantity]) -> Scalar | None:
-        kinds = {found.name for found in read}
-        if self._complete or len(kinds) != 1 or kinds == {"S"}:
-            return None
-        if kinds == {"total_reward"}:
-            law = self.laws.total_reward
-        elif kinds == {"pseudo_regret"} and not any(map(is_symbolic, self.bandit.gaps)):
-            law = self.laws.pseudo_regret
-        elif kinds == {"count"} and len(read) == 1:
-            law = self.laws.count(read[0].arm)
+        """Of one kind of quantity."""
+        name, arms = read[0].name, range(len(self.arms))
+        if read[1:] or (name == "pseudo_regret" and any(map(is_symbolic, self.bandit.gaps))):
+            law, read = self.laws.joint_counts, [Quantity("count", arm) for arm in arms]
         else:
-            law, read = (
-                self.laws.joint_counts,
-                [Quantity("count", i) for i in range(len(self.arms))],
-            )
-        outcomes = of_law(law, read, self.arms, self.meaning)
+            law = self._law_of(*read)
         try:
-            if not self.symbols and wants_floats(formula, len(law.values), law.scale):
-                return float_sum(formula, [outcomes], law.scale, self.arms, law.is_exact)
-            return exact_sum(formula, [outcomes], law.scale, self.arms)
-        except Gap as gap:
+            return over_law(formula, law, read, self.arms, self.meaning, bool(self.symbols))
+        except SometimesUndefined as found:
             # A law of enclosures may list values that are not possible.
-            if isinstance(gap.chance, Enclosure) and 0 in gap.chance:
+            if isinstance(found.chance, Enclosure) and 0 in found.chance:
                 return None
             raise
 
@@ -191,7 +173,7 @@ class Swept(Run):
         """A bound on the formula's size on any path; infinite if it may be undefined on one."""
         pulls = law.possible_pulls()
 
-        def column(wanted: Quantity) -> Column | None:
+        def column(wanted: Quantity) -> Numerators | None:
             if wanted.name != "S":
                 return (pulls[wanted.arm], 1) if wanted.name == "count" else None
             rewards = [x for x, _ in self.bandit.distributions[wanted.arm or 0].possible]

@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 from numba import uint64
 
+from regret_exact.exact.arrays import Array
 from regret_exact.exact.budget import checked, checkpoint
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.enclosure import Enclosure
@@ -34,7 +35,10 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     powers = np.ldexp(1.0, HEADROOM + arms - np.arange(HEADROOM + arms + 1076))
     # The narrowest types that will do, but few different ones, since each is compiled anew.
     places = np.uint32 if blocks.size < 2**32 else np.int64
-    kinds = np.zeros(0, places), np.zeros(0, np.uint8 if arms <= 8 else np.int64)
+    kinds: tuple[Array, Array] = (
+        np.zeros(0, places),
+        np.zeros(0, np.uint8 if arms <= 8 else np.int64),
+    )
     found: list[list[tuple[Integers, Integers]]] = [[] for _ in range(horizon)]
 
     def tile(done: int, wave: int) -> None:

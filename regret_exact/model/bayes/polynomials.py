@@ -105,10 +105,9 @@ def _common_denominator(degree: int) -> int:
 
 
 def _binomials(n: int, first: int, count: int) -> Array:
-    rest = range(first, first + count - 1)
-    return objects(
-        accumulate(rest, lambda c, k: c * (n - k) // (k + 1), initial=gmpy2.comb(n, first))
-    )
+    rest, start = range(first, first + count - 1), gmpy2.comb(n, first)
+    row = accumulate(rest, lambda c, k: c * (n - k) // (k + 1), initial=start)
+    return objects(row)
 
 
 def _integrals(degree: int, denominator: int, first: int, count: int) -> Array:

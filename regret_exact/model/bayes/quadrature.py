@@ -137,7 +137,7 @@ def _tables(
     cuts = np.unique(starts.searchsorted([*range(0, size, NODES_AT_ONCE), size]))
     for some in (slice(*cut) for cut in pairwise(cuts.tolist())):
         checkpoint()
-        nodes = ragged_range(lowest[some], lengths[some]) * step
+        nodes = ragged_range(lowest[some], lengths[some]).astype(np.float64) * step
         x, y, peak = (values[some].repeat(lengths[some]) for values in (u, v, top))
         here = slice(starts[some.start], starts[some.start] + len(nodes))
         densities[here] = effort.exp(log_density(x, y, nodes) - peak)

@@ -5,12 +5,11 @@ price, and falls by the expected (discounted) number of pulls, which is at least
 method climbs to its root, and any price is within the size of its gain from that root.
 
 The tree of outcomes is cut at some depth. Learning nothing more from there gives too little, and
-being told the mean gives too much. The arithmetic is that of the arrays: floats, or gmpy2's.
+being told the mean gives too much. The arithmetic is that of the arrays: floats, or gmpy2's, which
+are annotated as floats too.
 """
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,13 @@ from regret_exact.model.lattice import Array
 
 
 def fair_prices(
-    a: Array, b: Array, rounds: Array, discount: Any, depth: int, start: Array, unit: Any = 2.0**-53
+    a: Array,
+    b: Array,
+    rounds: Array,
+    discount: float,
+    depth: int,
+    start: Array,
+    unit: float = 2.0**-53,
 ) -> tuple[Array, Array]:
     """Lower and upper bounds, from prices to start at and the relative size of one rounding.
 
@@ -72,7 +77,7 @@ def _at_the_cut(
 
 
 def _across_cases(
-    a: Array, b: Array, price: Array, steps: Array, discount: Any, gain: Array, pulls: Array
+    a: Array, b: Array, price: Array, steps: Array, discount: float, gain: Array, pulls: Array
 ) -> tuple[Array, Array]:
     """Backward induction from the cut, to the first pull's gain and expected number of pulls."""
     successes = np.arange(gain.shape[1])[:, None]
@@ -89,7 +94,7 @@ def _across_cases(
 
 
 def _case_by_case(
-    a: Array, b: Array, price: Array, steps: Array, discount: Any, gain: Array, pulls: Array
+    a: Array, b: Array, price: Array, steps: Array, discount: float, gain: Array, pulls: Array
 ) -> tuple[Array, Array]:
     """The same in place, passing over the states from which nothing can be gained."""
     successes = np.arange(gain.shape[1]) * 1.0

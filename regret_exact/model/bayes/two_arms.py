@@ -61,8 +61,9 @@ def on_layer(prior: Sequence[Fraction], layer: Layer) -> StateWeights:
         (least, _), steps = _by_series(floats, g, 2.0**-53, 2.0**-_HEADROOM)
         if way < 0:
             rows[:2] = area - rows[0] - rows[2], rows[1] + rows[2] - 1
-        boxes = (x[..., ::way].T.copy() for x in (corners, floats, spans, least, rows))
-        _fill.taking(area)(*tables, *boxes, way, chances)
+        whole = np.vstack([corners, spans]).T[::way].copy()
+        starts = np.vstack([floats, least]).T[::way].copy()
+        _fill.taking(area)(*tables, whole, starts, rows.T[::way].copy(), way, chances)
         most = max(most, steps)
     sums_are_exact = all(2**20 % x.denominator == 0 for x in prior)
     roundings = ceil(most) * (10 if sums_are_exact else 48) + int(spans.sum(axis=0).max())
@@ -134,18 +135,16 @@ def _by_series(shapes: Array, g: Array, unit: float, scale: float = 1) -> tuple[
 def _fill(
     mantissas: Floats,
     exponents: Integers,
-    corners: Integers,
-    shapes: Floats,
-    spans: Integers,
-    least: Floats,
+    boxes: Integers,
+    starts: Floats,
     rows: Integers,
     way: int,
     out: Floats,
 ) -> None:
-    """The first arm's chances in each box, from the `least`, at the corner with these counts.
+    """The first arm's chances, from each box's corner.
 
-    `rows` says which to keep: each one's place among the boxes, its place in `out`, and its length.
-
+    `boxes` has the four counts there, the height and the width; `starts` has a to d and the chance.
+    `rows` says what to keep: each one's place among the boxes, its place in `out`, and its length.
     A failure that becomes a success adds g (1/a + 1/b), or takes away g (1/c + 1/d).
     """
 
@@ -156,9 +155,9 @@ def _fill(
     size, place, row = len(mantissas[0, 0]), 0, 0
     chances, rival, both = np.empty(size), np.empty(size), np.empty(size)
     rival_bits, both_bits = np.empty(size, np.int64), np.empty(size, np.int64)
-    for box in range(len(spans)):
-        (a, b, c, d), (height, width) = corners[box], spans[box]
-        c, d, chances[width - 1] = c - width + 1, d + width - 1, least[box]
+    for box in range(len(boxes)):
+        a, b, c, d, height, width = boxes[box]
+        c, d, chances[width - 1] = c - width + 1, d + width - 1, starts[box, 4]
         for k in range(height + width - 2):
             both[k], both_bits[k] = beta(2, a + c + k, b + d - 1 - k)
         own, own_bits = beta(0, a, b)
@@ -168,12 +167,12 @@ def _fill(
             if j:
                 m, bits = beta(1, c + j, d - j + 1)
                 power = _HALVES[min(64 + own_bits + bits - both_bits[j - 1], len(_HALVES) - 1)]
-                term = both[j - 1] / (own * m * (shapes[box, 2] + shapes[box, 3]))
+                term = both[j - 1] / (own * m * (starts[box, 2] + starts[box, 3]))
                 chances[j - 1] = chances[j] + term * power
         for i in range(height):
             if i:
                 own, own_bits = beta(0, a + i, b - i + 1)
-                own = 1 / (own * (shapes[box, 0] + shapes[box, 1]))
+                own = 1 / (own * (starts[box, 0] + starts[box, 1]))
                 mixed, mixed_bits = both[i - 1 :], both_bits[i - 1 :]
                 for j in range(width):
                     bits = min(64 + own_bits + rival_bits[j] - mixed_bits[j], len(_HALVES) - 1)
@@ -189,12 +188,12 @@ def _fill(
 @lru_cache(maxsize=16)
 def _gammas(prior: tuple[Fraction, ...], size: int) -> tuple[Floats, Integers]:
     """At each of the `_SUMS`, plus 0, 1, ...: mantissas, each rounded once, and powers of 2."""
-    parts = []
+    parts: list[tuple[int, float]] = []
     with gmpy2.context(precision=BITS):
         for x in map(_real, (_SUMS @ objects(prior)).flat):
             values = accumulate((x + k for k in range(size)), gmpy2.mul, initial=gmpy2.gamma(x))
             parts += map(gmpy2.frexp, values)
-    exponents, mantissas = np.array(parts, float).T.reshape(2, 3, 3, -1)
+    exponents, mantissas = np.array(parts, np.float64).T.reshape(2, 3, 3, -1)
     return mantissas.copy(), exponents.astype(np.int64, order="C")
 
 
