@@ -41,7 +41,8 @@ def drawn_allocations(
     def weighed(chances: Array, columns: Integers, drawn: Integers) -> Array:
         """[arm, entry]: the chance that the batch has this allocation and begins with the arm."""
         orders = objects(factorial(size) // prod(map(factorial, each)) for each in listed)
-        weights = (orders * allocations.astype(object) // size).astype(chances.dtype)[:, drawn]
+        orders = orders * allocations.astype(object) // size
+        weights: Array = orders.astype(chances.dtype)[:, drawn]
         with np.errstate(under="ignore"):
             for chance, pulls in zip(chances, allocations):
                 powers = np.vstack([np.ones_like(chance), np.tile(chance, (size, 1))]).cumprod(0)

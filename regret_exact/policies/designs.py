@@ -155,10 +155,9 @@ class RandomizedPlayTheWinner(Policy):
         if isinstance(layer, Points):
             urn = 1 + added / initial * np.stack([favourable, layer.rounds - favourable])
             return StateWeights(urn / urn.sum(axis=0))
-        balls = 2 * initial + added * layer.played
-        first = initial + added * (
-            favourable if balls + added < 2**53 else favourable.astype(object)
-        )
+        if (balls := 2 * initial + added * layer.played) + added >= 2**53:
+            favourable = favourable.astype(object)
+        first = initial + added * favourable
         return StateWeights(np.stack([first, balls - first]), balls)
 
     def explain(self, counts: Counts, memory: None, setting: Setting) -> Explanation:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from regret_exact.model.lattice import Array, Layer
 from regret_exact.policies.amounts import RATE, Stated, as_fraction
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Points, Seen, Steps, Tracker, recurrence
-from regret_exact.policies.policy import Memory, Policy
+from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import DOUBLE_PRECISION, Clock, Setting, Traits
 
 ARM_NAMES = ("n", "S", "average", "variance")
@@ -212,7 +212,7 @@ class Estimating(Policy):
         start = np.outer([float(self.first_estimate), 0], np.ones(setting.arms))
         return recurrence(start, advance) if self.traits.has_memory else super().track(setting)
 
-    def notes(self, memory: Memory, setting: Setting) -> Notes:
+    def notes(self, memory: Any, setting: Setting) -> Notes:
         """From an exact memory or a tracked one: both begin with the averages and the excesses."""
         wanted = {"average": self.step is not None, "excess": self.reads_variance}
         return {name: memory[index] for index, name in enumerate(wanted) if wanted[name]}

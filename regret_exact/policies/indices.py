@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Self
@@ -23,7 +23,7 @@ from regret_exact.policies.decisions import Decision
 from regret_exact.policies.estimates import Notes
 from regret_exact.policies.largest import Largest
 from regret_exact.policies.parameters import Parameter, choice
-from regret_exact.policies.policy import Explanation, Memory
+from regret_exact.policies.policy import Explanation
 from regret_exact.policies.posteriors import Bayesian
 from regret_exact.policies.proportional import Weighing
 from regret_exact.policies.reshaping import mixed, reshaped
@@ -155,11 +155,11 @@ class _OfPosteriors(Largest, Bayesian):
 
     opening = Parameter(read_opening, "none", keyword=True)
 
-    def notes(self, memory: Memory, setting: Setting) -> Notes:
+    def notes(self, memory: Hashable, setting: Setting) -> Notes:
         priors = self.priors(setting)
         return {"alpha": [x.alpha for x in priors], "beta": [x.beta for x in priors]}
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Hashable, setting: Setting) -> Explanation:
         scored, formula, scopes = super().explain(counts, memory, setting)
         pairs = zip(self.posteriors(counts, setting), scored)
         arms = [{"posterior": posterior, "score": arm["score"]} for posterior, arm in pairs]

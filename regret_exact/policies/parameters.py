@@ -38,7 +38,7 @@ class Parameter(Generic[_Kind]):
         self.name = self.name or name
 
     def __get__(self, owner: Parameterized, kind: type | None = None) -> _Kind:
-        value: _Kind = owner.__dict__["_values"][self.name] if owner else self
+        value: _Kind = owner.__dict__["_values"][self.name]
         return value
 
 

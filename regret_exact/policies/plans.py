@@ -10,6 +10,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,7 +33,7 @@ from regret_exact.policies.indices import Greedy
 from regret_exact.policies.largest import TIES
 from regret_exact.policies.parameters import Parameter, choice
 from regret_exact.policies.points import Chances, Points, evenly_among, planned
-from regret_exact.policies.policy import Explanation, Memory, Policy, Quantity
+from regret_exact.policies.policy import Explanation, Policy, Quantity
 from regret_exact.policies.setting import SINGLE_PRECISION, Clock, Setting, Traits
 from regret_exact.policies.typed import typed_formula
 from regret_exact.policies.wrappers import without_steps
@@ -61,9 +62,8 @@ class _Planning(Policy):
         radii = {arm: self.radius_of(arm, counts, clock) for arm in active}
         lows = {arm: counts.means[arm] - radii[arm] for arm in active}
         highs = {arm: counts.means[arm] + slack + radii[arm] for arm in active}
-        return tuple(
-            a for a in active if all(a == b or compare(highs[a], lows[b]) >= 0 for b in active)
-        )
+        dropped = {a for a, b in permutations(active, 2) if compare(highs[a], lows[b]) < 0}
+        return tuple(arm for arm in active if arm not in dropped)
 
     def wrapped(self) -> Policy:
         return _Overruled(self)
@@ -95,6 +95,7 @@ class ExploreThenCommit(_Planning):
         if counts is None:
             leaders = {"uniform": active, "first": active[:1], "last": active[-1:]}[self.ties]
             return evenly(leaders, setting.arms)
+        # In blocks, all that are short of m pulls count as level, so the first goes on.
         m = self.commitment(setting.clock()) if self.order == "blocks" else 0
         return min(active, key=lambda arm: max(counts.pulls[arm], m - 1))
 
@@ -106,7 +107,7 @@ class ExploreThenCommit(_Planning):
         marks = (np.arange(arms)[:, None] == chosen) & (played != m * arms)
         return planned(layer, marks, partial(self._greedy.decide, setting=setting))
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         pairs = zip(counts.sums, counts.pulls)
         return Explanation([{"estimate": total / n if n else None} for total, n in pairs])
 
@@ -133,9 +134,8 @@ class SuccessiveElimination(_Planning):
         return replace(traits, is_rational=True, on_arrays=False)
 
     def radius_of(self, arm: int, counts: Counts, clock: Clock) -> Exact:
-        radius = exact_value(
-            self.radius, arm_names(counts.pulls[arm], counts.sums[arm], clock.names())
-        )
+        names = arm_names(counts.pulls[arm], counts.sums[arm], clock.names())
+        radius = exact_value(self.radius, names)
         assert isinstance(radius, Exact)
         return radius
 
@@ -150,9 +150,8 @@ class SuccessiveElimination(_Planning):
         if not isinstance(layer, Points) or not _slack(setting):
             return evenly_among(layer, due)
         possible = due | self._due(exact, setting, _slack(setting))
-        return Chances(
-            due * 1.0, ranges=np.array([due & (possible.sum(axis=0) == 1), possible], float)
-        )
+        certain = due & (possible.sum(axis=0) == 1)
+        return Chances(due * 1.0, ranges=np.array([certain, possible], float))
 
     def _due(self, layer: Layer, setting: Setting, slack: float) -> Mask:
         """[arm, row]: the next active arm in this pass, or else the first in the next."""
@@ -177,15 +176,12 @@ class SuccessiveElimination(_Planning):
             possibly &= ~(rival & (high.upper + slack < low.lower[other]))
         rows = np.flatnonzero((surely != possibly).any(axis=0) & (not slack))
         for row, counts in zip(rows, layer.select(rows).counts()):
-            arms, clock = (
-                tuple(np.flatnonzero(active[:, row]).tolist()),
-                setting.clock(counts.round - 1),
-            )
-            kept = self.survivors(arms, counts, clock, Fraction(0))
+            arms = tuple(np.flatnonzero(active[:, row]).tolist())
+            kept = self.survivors(arms, counts, setting.clock(counts.round - 1), Fraction(0))
             surely[:, row] = possibly[:, row] = [arm in kept for arm in range(len(pulls))]
         return surely, possibly
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         clock, rows = setting.clock(counts.round - 1), list[dict[str, Quantity]]()
         for arm, n in enumerate(counts.pulls):
             radius = as_value(self.radius_of(arm, counts, clock)) if n else None
@@ -232,9 +228,8 @@ class _Overruled(Policy):
             free = possibly
         if not (active := kept(Fraction(0))):
             raise InputError(_NEGATIVE)
-        return _Standing(
-            active, None if commitment or not active[1:] else (counts, clock, slack), free
-        )
+        is_settled = commitment or len(active) == 1
+        return _Standing(active, None if is_settled else (counts, clock, slack), free)
 
     def rule(self, counts: Counts, memory: _Standing, setting: Setting) -> object:
         return self.plan.next_among(memory.active, memory.watch and memory.watch[0], setting)
@@ -248,7 +243,7 @@ class _Overruled(Policy):
         own, free = Chances.of(decision).weights, free.take(layer.memory, axis=1)
         return Chances(own, ranges=np.where(free.any(axis=0), [0 * free, free], own))
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         return self.plan.explain(counts, memory, setting)
 
 

@@ -84,8 +84,8 @@ class Points(Layer):
         else:
             unit = 10 ** min(14 - int(np.log10(size or 1)), 300) if size < 1e14 else 1
             units = np.frompyfunc(round, 1, 1)(self.sums * float(unit))
-        rows = self.pulls, units, self.lengths, self.memory, self.memories
-        return Layer(Lattice(unit, self.lattice.moves, 0, False), self.played, *rows)
+        lattice, rest = Lattice(unit, self.lattice.moves, 0, False), (self.memory, self.memories)
+        return Layer(lattice, self.played, self.pulls, np.asarray(units), self.lengths, *rest)
 
 
 @dataclass(frozen=True)

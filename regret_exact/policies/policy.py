@@ -31,8 +31,6 @@ from regret_exact.policies.parameters import Parameterized, is_built_in
 from regret_exact.policies.points import Points, Tracker, remembered
 from regret_exact.policies.setting import Clock, Setting, Traits
 
-Memory: TypeAlias = Any
-"""Whatever hashable value a policy keeps. A subclass names its own type in its place."""
 Quantity: TypeAlias = "Value | Beta | float | None"
 """The only float is infinity. None is a value that the policy does not have yet."""
 Words: TypeAlias = "Iterator[str | Formula | Number]"
@@ -65,7 +63,7 @@ class Policy(Parameterized):
     """A way to choose arms.
 
     A subclass defines `rule`, for one state, or `decide`, for a layer of them; each gives the
-    other. One with a memory adds `initial_memory` and `remember`.
+    other. One with a memory adds `initial_memory` and `remember`; it may be any hashable value.
     """
 
     title: ClassVar[str] = ""
@@ -83,7 +81,7 @@ class Policy(Parameterized):
             if "declared" not in vars(cls):
                 cls.declared, cls.title, cls.summary = replace(cls.declared, reads="counts"), "", ""
 
-    def rule(self, counts: Counts, memory: Memory, setting: Setting) -> object:
+    def rule(self, counts: Counts, memory: Any, setting: Setting) -> object:
         """The probability of each arm in the next round, or one arm. Callers use `ask`."""
         return self._by_layers([(counts, memory)], setting)[0]
 
@@ -102,7 +100,7 @@ class Policy(Parameterized):
     def initial_memory(self, setting: Setting) -> Hashable:
         return None
 
-    def remember(self, memory: Memory, arm: int, reward: Fraction) -> Hashable:
+    def remember(self, memory: Any, arm: int, reward: Fraction) -> Hashable:
         """The memory after one more round. Paths with equal counts and memory are merged."""
         return None
 
@@ -233,7 +231,7 @@ class Policy(Parameterized):
     def own_index(self, setting: Setting) -> OwnIndex | None:
         return None
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Any, setting: Setting) -> Explanation:
         return Explanation()
 
     @property

@@ -24,7 +24,7 @@ from regret_exact.policies.decisions import Decision, Stretches, even_table
 from regret_exact.policies.largest import TIES, allowed, tie_broken
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Chances, Points
-from regret_exact.policies.policy import Explanation, Memory, Policy
+from regret_exact.policies.policy import Explanation, Policy
 from regret_exact.policies.setting import Setting, Traits
 
 _SHAPE = replace(POSITIVE, varies=False)
@@ -64,7 +64,7 @@ class Bayesian(Policy):
     def sentences(self) -> str:
         return super().sentences() + " Each mean has the prior Beta({alpha}, {beta})."
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         return Explanation([{"posterior": x} for x in self.posteriors(counts, setting)])
 
 

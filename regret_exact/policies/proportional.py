@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -28,7 +28,7 @@ from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.amounts import as_value
 from regret_exact.policies.decisions import Decision, Probabilities, Stretches, evenly
 from regret_exact.policies.points import Points
-from regret_exact.policies.policy import Explanation, Memory, Quantity
+from regret_exact.policies.policy import Explanation, Quantity
 from regret_exact.policies.scores import Scores
 from regret_exact.policies.scoring import Scoring
 from regret_exact.policies.setting import Leeway, Setting
@@ -105,7 +105,7 @@ class Weighing(Scoring):
         possible = ~zero[index] if zero.any() else None
         return StateWeights(weights / weights.sum(axis=0), 1, roundings, possible=possible)
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Hashable, setting: Setting) -> Explanation:
         found = super().explain(counts, memory, setting)
         if not self.in_logarithms or found.arms[0]["score"] is None:
             return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -30,7 +30,7 @@ from regret_exact.policies.decisions import Decision
 from regret_exact.policies.estimates import ARM_NAMES, Estimating, Names, taken
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import planned
-from regret_exact.policies.policy import Explanation, Memory, Quantity
+from regret_exact.policies.policy import Explanation, Quantity
 from regret_exact.policies.scores import Scores
 from regret_exact.policies.setting import SINGLE_PRECISION, Setting, Traits
 
@@ -186,7 +186,7 @@ class Scoring(Estimating, ABC):
     def own_function(self, arguments: Sequence[Meaning], setting: Setting) -> Meaning | None:
         """A call in `text` that the language does not have, in intervals or exactly."""
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Hashable, setting: Setting) -> Explanation:
         where, _, _, exact = self.records(layer_of([(counts, memory)]), setting)
         scopes = list(map(exact, where[:, 0].tolist()))
         arms, shown, opens = [], [], min(counts.pulls) < self.opening_pulls

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from regret_exact.policies.amounts import COUNT, Amount
 from regret_exact.policies.decisions import Branching, Decision, Stretches
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Points, Seen, Steps, Tracker, planned
-from regret_exact.policies.policy import Explanation, Memory, Policy, Words
+from regret_exact.policies.policy import Explanation, Policy, Words
 from regret_exact.policies.setting import Clock, Setting, Traits
 from regret_exact.policies.spelling import as_policy
 
@@ -61,7 +61,7 @@ class Wrapper(Policy):
     def initial_memory(self, setting: Setting) -> Hashable:
         return self.inner.initial_memory(self.inside(setting))
 
-    def remember(self, memory: Memory, arm: int, reward: Fraction) -> Hashable:
+    def remember(self, memory: Any, arm: int, reward: Fraction) -> Hashable:
         return self.inner.remember(memory, arm, reward)
 
     def track(self, setting: Setting) -> Tracker:
@@ -70,7 +70,7 @@ class Wrapper(Policy):
     def warm_up(self, setting: Setting) -> int:
         return self.policy.warm_up(self.inside(setting))
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: Any, setting: Setting) -> Explanation:
         return self.inner.explain(counts, memory, self.inside(setting))
 
     @property
@@ -123,7 +123,7 @@ class BurnIn(Wrapper):
             return self.inner.decide_in_sweep(layer, inside)
         return self.decide(layer, setting)
 
-    def explain(self, counts: Counts, memory: Memory, setting: Setting) -> Explanation:
+    def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         is_over = counts.round > self.inside(setting).start
         return super().explain(counts, memory, setting) if is_over else Explanation()
 
