@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
-from regret_exact.documents.tex.chains import Link, Side
+from regret_exact.documents.tex.chains import Side, WrittenLink
 from regret_exact.documents.tex.numbers import GROUPED
 from regret_exact.documents.values import LOG_BASES, Known, Values, is_numeric, last_place, numerals
 from regret_exact.exact.enclosure import Enclosure
@@ -87,7 +87,7 @@ class Arithmetic:
     exact: set[Fraction] = field(default_factory=set)
     rounded: set[Fraction] = field(default_factory=set)
 
-    def judge(self, link: Link, known: Known) -> Finding:
+    def judge(self, link: WrittenLink, known: Known) -> Finding:
         """The best verdict under any reading. Raises `InputError` if none has a value."""
         left, relation, right = link[:3]
         best: Finding | None = None

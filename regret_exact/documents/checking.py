@@ -14,7 +14,13 @@ from regret_exact.documents import SUFFIXES
 from regret_exact.documents.arithmetic import Arithmetic
 from regret_exact.documents.derivations.judging import Derivations
 from regret_exact.documents.formats.paragraphs import Paragraph, paragraphs
-from regret_exact.documents.formats.pieces import Comment, Heading, Manuscript, Mathematics, Source
+from regret_exact.documents.formats.segments import (
+    Comment,
+    Heading,
+    Manuscript,
+    Mathematics,
+    Source,
+)
 from regret_exact.documents.givens import Givens
 from regret_exact.documents.links import Links, Passage
 from regret_exact.documents.prose.cues import starts_an_example
@@ -56,8 +62,8 @@ def check_document(
         raise InputError(f"{printable(file)}: A document's name ends in {', '.join(SUFFIXES)}.")
     reader = import_module(f"regret_exact.documents.formats.{SUFFIXES[file.suffix.lower()]}")
     checker = _Checker(Glossary(notation, symbols or {}), problem, strict, options)
-    pieces = paragraphs(reader.read(Manuscript(file).source(file)))
-    findings = [finding for piece in pieces for finding in checker.findings(piece)]
+    segments = paragraphs(reader.read(Manuscript(file).source(file)))
+    findings = [finding for segment in segments for finding in checker.findings(segment)]
     return DocumentReport(CheckReport.of(findings).verdict, printable(file), tuple(findings))
 
 
@@ -86,21 +92,21 @@ class _Checker:
 
         return Model(keys, self.glossary, self.strict, self.options)
 
-    def findings(self, piece: Paragraph | Heading) -> Iterator[Finding]:
-        if isinstance(piece, Heading):
+    def findings(self, segment: Paragraph | Heading) -> Iterator[Finding]:
+        if isinstance(segment, Heading):
             self.end_block()
             self.derivations.heading()
-            self.glossary.prose.read(piece.text)
+            self.glossary.prose.read(segment.text)
             self.start(self.default)
             return
-        if starts_an_example(piece.text):
+        if starts_an_example(segment.text):
             self.start(self.passage.model)
-        if piece.text.strip():
-            self.glossary.prose.read(piece.text)
-            self.passage.givens.read(piece.text)
-        ignores = (x for x in piece.pieces if isinstance(x, Comment) and _IGNORE.match(x.text))
+        if segment.text.strip():
+            self.glossary.prose.read(segment.text)
+            self.passage.givens.read(segment.text)
+        ignores = (x for x in segment.segments if isinstance(x, Comment) and _IGNORE.match(x.text))
         self.silenced |= {(x.source, row) for x in ignores for row in x.about}
-        for part in piece.pieces:
+        for part in segment.segments:
             if isinstance(part, Mathematics):
                 self.end_block()
                 yield from self.formula(part)
@@ -108,7 +114,7 @@ class _Checker:
                 if self.block and part.row > self.block[-1].row + 2:
                     self.end_block()
                 self.block.append(part)
-        if piece.text.strip():
+        if segment.text.strip():
             self.end_block()
 
     def end_block(self) -> None:

@@ -16,7 +16,7 @@ from regret_exact.documents.givens import Lookup
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
 from regret_exact.documents.symbols.spelling import CONSTANTS, Symbol
-from regret_exact.documents.tex.chains import Link
+from regret_exact.documents.tex.chains import WrittenLink
 from regret_exact.documents.values import is_numeric
 from regret_exact.formulas.tree import Call, Formula, Name
 from regret_exact.problems.findings import Finding
@@ -25,6 +25,7 @@ FAR = Fraction(1, 4)
 CONDITION = skipped("it is taken for a condition")
 _MODULAR = re.compile(
     r"(?i)\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\bbinary\b|\bbase[- ](?:2|two)\b|\bXOR\b"
+    r"|\bremainder\b|\binteger division|\bround(?:ed|ing)? (?:up|down)\b"
 )
 _SCALE = re.compile(r"(?i)\b(?:per ?cent|thousand|[mbt]r?illion|cents?|dozen|hundred)|^[kM]$|%|万")
 _ENDS_OPEN = re.compile(
@@ -35,19 +36,22 @@ _AFTER_OPERAND = re.compile(r"[\d$][ ~]*\Z")
 _STARTS_OPEN = re.compile(r"[ ~]*(?:\\?%|[+*/×−-][ ~]*[\d$]|\$\s*(?:[+*/^]|\\times|\\cdot))|\d")
 
 
-def weighed(link: Link, sentence: Sentence, found: Finding, rests: Lookup | None = None) -> Finding:
+def weighed(
+    link: WrittenLink, sentence: Sentence, found: Finding, rests: Lookup | None = None
+) -> Finding:
     """The finding, or else why it is skipped. `rests` has the given values that it rests on."""
     if found.verdict != "wrong":
         return found
     if reason := _surroundings(link, sentence) or _spelling(link, sentence, found):
         return skipped(reason)
     is_a_calculation = rests and not rests.used and _is_worked_out(link)
-    if not is_a_calculation and (sentence.supposes or sentence.has_alternatives):
+    is_posed = sentence.supposes or sentence.has_alternatives
+    if sentence.negates or (is_posed and not is_a_calculation):
         return CONDITION
     return _given_values(link, sentence, found, rests) if rests and rests.used else found
 
 
-def of_one_reading(link: Link, found: Finding) -> Finding:
+def of_one_reading(link: WrittenLink, found: Finding) -> Finding:
     """For a judge that tries only the likeliest."""
     is_ambiguous = link.left.is_ambiguous or link.right.is_ambiguous
     if is_ambiguous and found.verdict in ("wrong", "inconclusive"):
@@ -55,14 +59,14 @@ def of_one_reading(link: Link, found: Finding) -> Finding:
     return found
 
 
-def _surroundings(link: Link, sentence: Sentence) -> str | None:
+def _surroundings(link: WrittenLink, sentence: Sentence) -> str | None:
     """What stands around the link may be part of it."""
     chain, left, right = link.chain, link.left, link.right
     before = sentence.before[-20:] if left.first and not sentence.is_displayed else ""
     after = sentence.after if right.last and not sentence.is_displayed else ""
     nearby = chain.source[max(link.start - 1000, 0) : link.start + 1000]
     if _MODULAR.search(f"{sentence.before[-60:]} {nearby} {sentence.after[:30]}"):
-        return "it may be in modular arithmetic, or in another base"
+        return "it may be in whole numbers, in modular arithmetic or in another base"
     units = {side.unit for side in (left, right) if side.unit}
     converts = len(units) > 1 or (units and Printed.of(left.tree) and Printed.of(right.tree))
     if converts or any(map(_SCALE.search, units)) or _SCALE.match(after.lstrip(" ~")):
@@ -78,7 +82,7 @@ def _surroundings(link: Link, sentence: Sentence) -> str | None:
     return None
 
 
-def _spelling(link: Link, sentence: Sentence, found: Finding) -> str | None:
+def _spelling(link: WrittenLink, sentence: Sentence, found: Finding) -> str | None:
     """A letter need not be a constant, nor a number a quantity."""
     a, b = Printed.of(link.left.tree), Printed.of(link.right.tree)
     has_a_letter = any(_has_a_letter(x) for x in (link.left.tree, link.right.tree) if x)
@@ -109,18 +113,22 @@ def _has_a_letter(tree: Formula) -> bool:
     return any(map(_has_a_letter, tree.parts))
 
 
-def _is_worked_out(link: Link) -> bool:
+def _is_worked_out(link: WrittenLink) -> bool:
     """Whether something is calculated in it, and one side is just a number or a fraction."""
     trees = [side.tree for side in (link.left, link.right) if side.tree]
     parts = (x.parts if isinstance(x, Call) and x.function == "/" else [x] for x in trees)
     return any(all(map(Printed.of, x)) for x in parts) and not all(map(Printed.of, trees))
 
 
-def _given_values(link: Link, sentence: Sentence, found: Finding, rests: Lookup) -> Finding:
+def _given_values(link: WrittenLink, sentence: Sentence, found: Finding, rests: Lookup) -> Finding:
     """A value may have lapsed, and a passage may give only some of the means."""
     givens, is_an_equation = rests.givens, link.sign in EQUALITIES
     age = givens.paragraph - min(given.paragraph for given in rests.used)
-    if (age and sentence.changes_the_example) or not (is_an_equation or sentence.is_displayed):
+    has_a_value = link.right.tree is not None and is_numeric(link.right.tree)
+    # An equation of two means, or of their difference with 0, is mostly a hypothesis.
+    is_a_result = givens.derives(link.left.tree) or (has_a_value and found.claimed != 0)
+    is_claimed = (is_a_result or sentence.concludes) if is_an_equation else sentence.is_displayed
+    if not is_claimed or sentence.sets_a_value or (age and sentence.changes_the_example):
         return CONDITION
     if rests.guessed:
         # Further arms can only raise the best mean, and with it every gap.
@@ -132,7 +140,7 @@ def _given_values(link: Link, sentence: Sentence, found: Finding, rests: Lookup)
             return skipped("it is false of the means that are given, but they may not be all")
     if rests.variables:
         is_steady = age <= 1 and not any(given.changed for given in rests.variables)
-        is_a_result = sentence.concludes or (link.sign == "≈" and not age)
-        if not (is_steady and is_a_result and link.right.tree and is_numeric(link.right.tree)):
+        is_worked_out = sentence.concludes or (link.sign == "≈" and sentence.has_values)
+        if not (is_steady and is_worked_out and has_a_value):
             return skipped("it is false of the values given earlier, which may no longer hold")
     return replace(found, notes=(*found.notes, "This follows from the values given above."))

@@ -17,10 +17,11 @@ from regret_exact.documents.arithmetic import EQUALITIES, Arithmetic
 from regret_exact.documents.derivations.definitions import DEFINITION
 from regret_exact.documents.derivations.judging import Derivations
 from regret_exact.documents.givens import DERIVED, Givens, Lookup
+from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
 from regret_exact.documents.symbols.spelling import FUNCTIONS, Foreign
-from regret_exact.documents.tex.chains import Link, WrittenChain
+from regret_exact.documents.tex.chains import WrittenChain, WrittenLink
 from regret_exact.documents.values import Values, if_it_has_a_value, is_numeric
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.formulas.exactly import Scalar
@@ -56,7 +57,7 @@ class Links:
         self.numeric = [tree is not None and is_numeric(tree) for tree in self.trees]
         self.found: dict[int, Finding] = {}
 
-    def findings(self) -> Iterator[tuple[Link, Finding]]:
+    def findings(self) -> Iterator[tuple[WrittenLink, Finding]]:
         """One for each link that claims something."""
         links = self.chain.links
         steps = {} if all(self.numeric) else self.passage.derivations.judge(links, self.sentence)
@@ -72,7 +73,7 @@ class Links:
         if gives:
             self._give([x for x, is_named in zip(self.trees, named) if x and is_named], value)
 
-    def _finding(self, link: Link, step: Finding | None, giving: bool) -> Finding | None:
+    def _finding(self, link: WrittenLink, step: Finding | None, giving: bool) -> Finding | None:
         left, right = link.left, link.right
         if left.tree is None or right.tree is None:
             return (
@@ -98,13 +99,13 @@ class Links:
         step = step and doubts.weighed(link, self.sentence, doubts.of_one_reading(link, step))
         return stated or step or valued or _SYMBOLIC
 
-    def _is_a_name(self, link: Link) -> bool:
+    def _is_a_name(self, link: WrittenLink) -> bool:
         """Whether it starts a chain as R_3 = 1.80 - 2 = -0.20 does, naming what follows."""
         is_worked_out = link.sign in EQUALITIES and self.numeric[1:3] == [True, True]
         is_one = not isinstance(tree := link.left.tree, Call) or tree.function not in FUNCTIONS
         return link.left.first and is_worked_out and is_one
 
-    def _against_the_model(self, link: Link) -> Finding | None:
+    def _against_the_model(self, link: WrittenLink) -> Finding | None:
         model, arithmetic = self.passage.model, self.passage.arithmetic
         # A passage may set another horizon.
         if model is None or self.givens.part(link.left.tree)[0] == "horizon":
@@ -117,7 +118,7 @@ class Links:
             return None if isinstance(error, Foreign) else skipped(error)
         return doubts.weighed(link, self.sentence, found)
 
-    def _by_values(self, link: Link) -> Finding | None:
+    def _by_values(self, link: WrittenLink) -> Finding | None:
         lookup = Lookup(self.givens)
         try:
             found = self.passage.arithmetic.judge(link, lookup)
@@ -129,7 +130,7 @@ class Links:
             return replace(found, verdict="rounded", notes=())
         return doubts.weighed(link, self.sentence, found, lookup)
 
-    def _follows_from_an_earlier_side(self, link: Link) -> bool:
+    def _follows_from_an_earlier_side(self, link: WrittenLink) -> bool:
         """A result may have been computed before the rounding of the side that it follows."""
         for earlier in reversed(self.chain.links[max(link.place - 3, 0) : link.place]):
             verdict = self.found[earlier.place].verdict if earlier.place in self.found else None
@@ -165,6 +166,8 @@ class Links:
             role = self.givens.part(symbol)[0]
             if role in DERIVED and self.found.get(0) == doubts.CONDITION:
                 self.givens.forget_the_arms()
+            elif role == "mean" and Cue.COSTS.is_in(self.sentence.opening):
+                self.givens.forget_the_arms()  # The largest is then not the best.
             elif role not in DERIVED or value is not None:
                 self.givens.give(symbol, value)
         if isinstance(value, Fraction) and any(link.sign == "≈" for link in chain.links):

@@ -12,7 +12,7 @@ from regret_exact.documents.doubts import of_one_reading
 from regret_exact.documents.quantities import STATISTICS, Quantities
 from regret_exact.documents.symbols.glossary import Glossary
 from regret_exact.documents.symbols.spelling import Foreign
-from regret_exact.documents.tex.chains import Link
+from regret_exact.documents.tex.chains import WrittenLink
 from regret_exact.documents.values import LOG_BASES, is_numeric
 from regret_exact.engine.analysis import Options
 from regret_exact.exact.errors import InputError
@@ -46,7 +46,7 @@ class Model:
             Judge({**self.keys, "horizon": 1})
         self.judges: dict[tuple[int | None, str | None], Judge] = {(None, None): self.stated}
 
-    def judge(self, link: Link, rounds: int | None, arithmetic: Arithmetic) -> Finding:
+    def judge(self, link: WrittenLink, rounds: int | None, arithmetic: Arithmetic) -> Finding:
         """`rounds` is the value that the passage gives the horizon. May raise `Foreign`."""
         sign, sides = link.sign, [x for x in (link.left.tree, link.right.tree) if x]
         relation = call(sign.replace("≈", "="), *sides)
@@ -104,7 +104,7 @@ class Model:
         return self.judges[horizon, worse]
 
 
-def _identity(judge: Judge, claim: Formula, link: Link) -> Finding:
+def _identity(judge: Judge, claim: Formula, link: WrittenLink) -> Finding:
     """An equation in symbols, which may also be one to solve."""
     events = (x for x in walk(claim) if isinstance(x, Call) and x.function == "P")
     if judge.symbols and any("=" in calls(event) for event in events):
@@ -116,7 +116,7 @@ def _identity(judge: Judge, claim: Formula, link: Link) -> Finding:
     return found
 
 
-def _whole(judge: Judge, claim: Formula, link: Link) -> Finding:
+def _whole(judge: Judge, claim: Formula, link: WrittenLink) -> Finding:
     found = judge.relation(claim)
     for base in LOG_BASES if found.verdict == "wrong" and "log" in calls(claim) else ():
         if (other := judge.relation(_to_the_base(claim, base))).verdict != "wrong":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from regret_exact.documents.formats.pieces import MISSING
+from regret_exact.documents.formats.segments import MISSING
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.formatting import decimal_text, describe, short_text
 from regret_exact.exact.numbers import Value

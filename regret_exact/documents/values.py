@@ -16,8 +16,7 @@ from regret_exact.formulas.exactly import Exactly, Scalar
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, substitute, walk
 
 MAX_TERMS = 50_000
-"""Nodes that the sums and products of one side may come to, written out."""
-MAX_FACTORIAL = 10_000
+"""Nodes that the sums, products and factorials of one side may come to, written out."""
 LOG_BASES = (2, 10)
 """Besides e."""
 
@@ -92,7 +91,7 @@ class Values(Exactly):
             case Call("%", (share,)):
                 return self.read(call("/", share, 100))
             case Call("!", (number,)):
-                return Fraction(factorial(self.whole(number, 0, MAX_FACTORIAL)))
+                return Fraction(factorial(self._spend(self._whole(number))))
             case Call("^", (base, Numeral(power))) if self.loose and power in range(2, 9):
                 # An enclosure that may be negative has products, but no powers.
                 return self.call("*", [self.read(base)] * int(power), node)
@@ -110,12 +109,10 @@ class Values(Exactly):
             case Call("apply", (factor, inside)) if str(factor) not in CONSTANTS:
                 return self.read(call("*", factor, inside))
             case Call("sum" | "prod" as kind, (Call("=", (Name(index), first)), last, body)):
-                values = range(self.whole(first), self.whole(last) + 1)
-                self.terms += len(values) * body.size
-                if not values or self.terms > MAX_TERMS:
-                    raise InputError("it has a sum that is empty or too long")
+                low, high = self._whole(first), self._whole(last)
+                self._spend((high - low) * body.size)
                 outer, terms = self.indices, []
-                for at in values:
+                for at in range(low, high + 1):
                     self.indices = {**outer, index: Fraction(at)}
                     terms.append(self.read(body))
                 self.indices = outer
@@ -127,8 +124,14 @@ class Values(Exactly):
         listed = isinstance(node, Call) and node.function == "[]"
         return tuple(map(self.read, node.parts)) if listed else self.read(node)
 
-    def whole(self, node: Formula, least: int = -(10**9), most: int = 10**9) -> int:
+    def _whole(self, node: Formula) -> int:
         value = self.read(node)
-        if not isinstance(value, Fraction) or value % 1 or not least <= value <= most:
-            raise InputError("it has a factorial or a bound that is not a small whole number")
+        if not isinstance(value, Fraction) or value % 1:
+            raise InputError("it has a factorial or a bound that is not a whole number")
         return int(value)
+
+    def _spend(self, terms: int) -> int:
+        self.terms += terms
+        if terms < 0 or self.terms > MAX_TERMS:
+            raise InputError("it has a sum or a product that is empty or too long")
+        return terms

@@ -11,7 +11,7 @@ from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.symbols.glossary import Glossary
 from regret_exact.documents.symbols.spelling import Symbol
-from regret_exact.documents.tex.chains import Link
+from regret_exact.documents.tex.chains import WrittenLink
 from regret_exact.formulas.tree import Formula, Name, Numeral, call, names, walk
 from regret_exact.problems.findings import Finding
 from regret_exact.proof.kernel.rules import IMPLIED
@@ -31,7 +31,7 @@ class Derivations:
         self._glossary.heading()
         self._steps.assumed.clear()
 
-    def judge(self, links: Sequence[Link], sentence: Sentence) -> dict[int, Finding | None]:
+    def judge(self, links: Sequence[WrittenLink], sentence: Sentence) -> dict[int, Finding | None]:
         """By place in the chain. There is none for a condition, or for other mathematics."""
         sides = (side.tree for side in links[0].chain.sides)
         trees = [x if x and x.size <= MAX_NODES else None for x in sides]
@@ -45,7 +45,7 @@ class Derivations:
         return {link.place: self._link(link, trees, sentence) for link in links}
 
     def _link(
-        self, link: Link, trees: Sequence[Formula | None], sentence: Sentence
+        self, link: WrittenLink, trees: Sequence[Formula | None], sentence: Sentence
     ) -> Finding | None:
         place, has_colon = link.place, link.sign in (":=", "=:")
         left, right = trees[place : place + 2][:: -1 if link.sign == "=:" else 1]

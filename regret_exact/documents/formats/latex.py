@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from regret_exact.documents.formats.pieces import Heading, Piece, Source
+from regret_exact.documents.formats.segments import Heading, Segment, Source
 from regret_exact.documents.tex.macros import DEFINITION
 from regret_exact.documents.tex.words import ENVIRONMENTS
 from regret_exact.exact.errors import InputError
@@ -39,7 +39,7 @@ _CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[a-z]*)|(else)|fi)\b")
 _CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 
 
-def read(source: Source) -> Iterator[Piece]:
+def read(source: Source) -> Iterator[Segment]:
     macros, done, position = source.manuscript.macros, 0, 0
     spelled_out = _spell_out_delimiters(source, 0, frozenset())
     while found := _LANDMARK.search(text := source.text, position):

@@ -12,8 +12,8 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from regret_exact.documents.formats.pieces import Heading, Piece, Source
 from regret_exact.documents.formats.plain import running
+from regret_exact.documents.formats.segments import Heading, Segment, Source
 
 _PROSE_FENCE = re.compile(
     r"\{(?:prf:\w+|admonition|note|tip|hint|warning|important|exercise|solution|dropdown|block2?"
@@ -24,7 +24,7 @@ _CHILD = re.compile(r"""\{r\b.*\bchild ?= ?(["'])(.+?)\1""")
 _MAX_FENCES = 8
 
 
-def read(source: Source) -> Iterator[Piece]:
+def read(source: Source) -> Iterator[Segment]:
     lines = source.text.split("\n")
     headings = _without_code(lines, 0, len(lines), 0)
     source.text = "\n".join(lines)

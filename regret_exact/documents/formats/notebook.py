@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regret_exact.documents.formats import markdown
-from regret_exact.documents.formats.pieces import Piece, Source
+from regret_exact.documents.formats.segments import Segment, Source
 from regret_exact.exact.errors import InputError
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _SOURCE = re.compile(rf'"source"\s*:\s*({_STRING.pattern}|\[(?:[\s,]*+{_STRING.pattern})*+\s*\])')
 
 
-def read(source: Source) -> Iterator[Piece]:
+def read(source: Source) -> Iterator[Segment]:
     try:
         notebook = json.loads(source.text)
         sheets = notebook.get("worksheets", [notebook])  # Only format 3 has them.

@@ -1,4 +1,4 @@
-"""Pieces gathered into paragraphs, so that each formula knows the words around it."""
+"""Segments gathered into paragraphs, so that each formula knows the words around it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from regret_exact.documents.formats.pieces import Comment, Heading, Mathematics, Piece
+from regret_exact.documents.formats.segments import Comment, Heading, Mathematics, Segment
 from regret_exact.documents.tex.macros import MAX_FORMULA, TOO_LONG
 
 BEFORE, AFTER = 400, 200
@@ -20,36 +20,36 @@ _CARRIES_ON = re.compile(
 class Paragraph:
     text: str
     """With inline mathematics between dollar signs, and $$ for each display."""
-    pieces: list[Mathematics | Comment]
+    segments: list[Mathematics | Comment]
 
 
-def paragraphs(pieces: Iterable[Piece]) -> Iterator[Paragraph | Heading]:
+def paragraphs(segments: Iterable[Segment]) -> Iterator[Paragraph | Heading]:
     run: list[str | Mathematics | Comment] = []
     above = ""
-    for piece in _joined(pieces):
-        if isinstance(piece, Heading):
+    for segment in _joined(segments):
+        if isinstance(segment, Heading):
             yield _paragraph(run, above)
-            yield piece
+            yield segment
             run, above = [], ""
-        elif isinstance(piece, str):
-            *ended, last = re.split(r"\n[ \t]*+\n\s*+", piece)
+        elif isinstance(segment, str):
+            *ended, last = re.split(r"\n[ \t]*+\n\s*+", segment)
             for text in ended:
                 yield (paragraph := _paragraph([*run, text], above))
                 run, above = [], _before(paragraph.text, len(paragraph.text)) or above
             run.append(last)
         else:
-            run.append(piece)
+            run.append(segment)
     yield _paragraph(run, above)
 
 
-def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def _joined(segments: Iterable[Segment]) -> Iterator[Segment]:
     """A display that starts with a relation or a sign carries on the one just above it."""
-    held: list[Piece] = []
-    for piece in pieces:
-        is_display = isinstance(piece, Mathematics) and piece.displayed
-        match held, piece:
-            case [_, *_], str() if not piece.strip():
-                held.append(piece)
+    held: list[Segment] = []
+    for segment in segments:
+        is_display = isinstance(segment, Mathematics) and segment.displayed
+        match held, segment:
+            case [_, *_], str() if not segment.strip():
+                held.append(segment)
             case [Mathematics() as above, *_], Mathematics(tex, source, row, True, obstacle) if (
                 source is above.source and _CARRIES_ON.match(tex)
             ):
@@ -58,26 +58,26 @@ def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
                     above.tex += r"\\" + "\n" * (row - above.row - above.tex.count("\n")) + tex
                 held = [above]
             case _:
-                yield from held if is_display else [*held, piece]
-                held = [piece] * is_display
+                yield from held if is_display else [*held, segment]
+                held = [segment] * is_display
     yield from held
 
 
 def _paragraph(run: list[str | Mathematics | Comment], above: str) -> Paragraph:
-    def written(piece: str | Mathematics | Comment) -> str:
-        if isinstance(piece, Mathematics):
-            return "$$" if piece.displayed else f"${piece.tex}$"
-        return piece if isinstance(piece, str) else ""
+    def written(segment: str | Mathematics | Comment) -> str:
+        if isinstance(segment, Mathematics):
+            return "$$" if segment.displayed else f"${segment.tex}$"
+        return segment if isinstance(segment, str) else ""
 
     texts = list(map(written, run))
     whole, start = "".join(texts), 0
-    for piece, text in zip(run, texts):
+    for segment, text in zip(run, texts):
         stop = start + len(text)
-        if isinstance(piece, Mathematics):
-            piece.before = _before(whole, start) or f"{above}\n\n"
-            piece.after = whole[stop : stop + AFTER]
+        if isinstance(segment, Mathematics):
+            segment.before = _before(whole, start) or f"{above}\n\n"
+            segment.after = whole[stop : stop + AFTER]
         start = stop
-    return Paragraph(whole, [piece for piece in run if not isinstance(piece, str)])
+    return Paragraph(whole, [segment for segment in run if not isinstance(segment, str)])
 
 
 def _before(text: str, position: int) -> str:

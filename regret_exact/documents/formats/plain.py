@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from regret_exact.documents.formats.pieces import Format, Heading, Piece, Source
+from regret_exact.documents.formats.segments import Format, Heading, Segment, Source
 from regret_exact.documents.tex.macros import DEFINITION
 from regret_exact.documents.tex.words import ENVIRONMENTS, RELATES
 
@@ -37,15 +37,15 @@ _PERCENT = re.compile(r"\\.|[\d}](?:%| %(?! *[a-zA-Z]))|(%.*)")
 _HEADING = re.compile(r"#+ .*|(?=[^\t$=\\]{3,80}$)[\d. ]*[^\W\d_a-z]\S*(?: \S+){0,9}(?<![.,:;!])")
 
 
-def read(source: Source) -> Iterator[Piece]:
+def read(source: Source) -> Iterator[Segment]:
     """Each line is a paragraph, a heading or a row of a table."""
     starts_line = True
-    for piece in running(source, 0, len(source.text), read, pasted=True):
-        if not isinstance(piece, str):
+    for segment in running(source, 0, len(source.text), read, pasted=True):
+        if not isinstance(segment, str):
             starts_line = False
-            yield piece
+            yield segment
             continue
-        *lines, last = piece.split("\n")
+        *lines, last = segment.split("\n")
         for line in lines:
             heads = starts_line and _HEADING.fullmatch(line.strip())
             yield Heading(line) if heads else line + "\n" * (1 + line.endswith("."))
@@ -55,8 +55,8 @@ def read(source: Source) -> Iterator[Piece]:
 
 def running(
     source: Source, start: int, stop: int, read: Format, pasted: bool = False
-) -> Iterator[Piece]:
-    """The pieces between two positions. `read` is for the files that are included."""
+) -> Iterator[Segment]:
+    """The segments between two positions. `read` is for the files that are included."""
     text, position = source.text, start
     while found := _DELIMITED.search(text, position, stop):
         kind, position = found.lastgroup, found.end()
@@ -81,7 +81,7 @@ def running(
     yield from _prose(source, start, stop, pasted)
 
 
-def _prose(source: Source, start: int, stop: int, pasted: bool) -> Iterator[Piece]:
+def _prose(source: Source, start: int, stop: int, pasted: bool) -> Iterator[Segment]:
     """A whole line, or a whole cell of a table, may be a formula without delimiters."""
     text = source.text
     for cell in _CELL.finditer(text, start, stop + 1) if RELATES.search(text, start, stop) else ():

@@ -15,7 +15,8 @@ _IF = (
 )
 _POSES = (
     r"\b(?:let(?! us|'s)|(?<!this )(?<!the )set(?:ting)?|until|whether|were|would|hypothes\w+"
-    r"|solv\w+|requir\w+|(?:want|need)(?! to (?:show|prove)))\b"
+    r"|solv\w+|requir\w+|(?:want|need)(?! to (?:show|prove))|for which|believ\w+|possible"
+    r"|there (?:is|exists) an?|(?:may|might|can|could) (?:have|happen|be that))\b"
 )
 _CONCLUDES = (
     r"\b(?:so|thus|hence|therefore|then|consequently|giv(?:es?|ing)|get|obtain|becomes|satisf\w+)\b"
@@ -29,6 +30,7 @@ _INTRODUCES = r"\b(?:suppos\w+|assum\w+|fix|let|for (?:any|every|all|each))\b"
 _DENIES = (
     r"\b(?:false|wrong|mistake|incorrect|tempt|disprove|contradict|absurd|impossib|nonsense)|\?"
 )
+_NEGATES = r"\b(?:not|never|cannot)(?! hard| difficult| only)(?: \w+){0,2} (?:that|have) $"
 _DEFINES = (
     r"\b(?:(?:re)?defin(?:es?|ing|ed(?! (?:above|earlier|in|before)))|denot\w+)\b"
     r"|(?<!by )(?<!the )(?<!from )\bdefinition\b"
@@ -93,6 +95,11 @@ class Sentence:
         return bool(re.search(_DENIES, f"{self.opening} {self.closing}"))
 
     @property
+    def negates(self) -> bool:
+        """As "it is not true that" does, beyond doubt."""
+        return bool(re.search(_NEGATES, self.opening))
+
+    @property
     def qualifies(self) -> bool:
         """Whether the formula is claimed only if another formula holds."""
         parts = self.opening, self.closing
@@ -115,6 +122,16 @@ class Sentence:
         explains = explains or re.search(rf"{_INTRODUCES}.*\b(?:gap|mean|regret)", self.opening)
         is_plain = is_neutral(self.opening) and not _has_a_condition(self.opening) and not explains
         return is_plain and bool(re.search(_INTRODUCES, self.opening))
+
+    @property
+    def has_values(self) -> bool:
+        """Whether an equation comes earlier in it."""
+        return "=" in self.opening
+
+    @property
+    def sets_a_value(self) -> bool:
+        """As "Repeat this with" does."""
+        return not self.has_values and bool(re.search(r"\b(?:with|for|at|using) $", self.opening))
 
     @property
     def changes_the_example(self) -> bool:

@@ -41,7 +41,7 @@ yield
 _NEUTRAL = frozenset(_WORDS.split())
 _NARROWING = re.compile(
     r"in expectation\W*$|\b(?:a|one|the|our|this) path\b|(?:is|are|be|equals?) (?:all )?"
-    r"(?:negative|one|equal\W)"
+    r"(?:negative|one|equal\W)|(?:pull|play|choos)ing arm|(?:pulled|played|chosen) arm"
 )
 """Neutral words that together are not."""
 
@@ -57,6 +57,5 @@ def is_neutral(text: str) -> bool:
 
 def _has_a_neutral_stem(word: str) -> bool:
     stem = re.sub(r"(?:s|ed|ing|ly)$", "", word)
-    return not _NEUTRAL.isdisjoint(
-        [stem, f"{stem}e", stem[:-1] if stem[-2:] == stem[-1:] * 2 else stem]
-    )
+    undoubled = stem[:-1] if stem[-2:] == stem[-1:] * 2 else stem
+    return stem != word and not _NEUTRAL.isdisjoint([stem, f"{stem}e", undoubled])

@@ -24,24 +24,24 @@ _AVERAGES = {
 _FENCES = {r"\lvert\rvert": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _BRACKETS = ("()", "[]", r"\{\}")
 
-Node: TypeAlias = "Tree[Token] | Token"
+Parsed: TypeAlias = "Tree[Token] | Token"
 
 
-def _kind(node: Node) -> str:
+def _kind(node: Parsed) -> str:
     return node.type if isinstance(node, Token) else str(node.data)
 
 
-def _children(node: Node) -> list[Node]:
+def _children(node: Parsed) -> list[Parsed]:
     return [] if isinstance(node, Token) else node.children
 
 
-def _split(node: Node) -> tuple[Node, list[Node]]:
+def _split(node: Parsed) -> tuple[Parsed, list[Parsed]]:
     """A factor's atom, and the scripts and marks after it."""
     atom, *scripts = _children(node) if _kind(node) == "factor" else [node]
     return atom, scripts
 
 
-def _starts_with(kind: str, rest: deque[Node]) -> bool:
+def _starts_with(kind: str, rest: deque[Parsed]) -> bool:
     return bool(rest) and _kind(_split(rest[0])[0]) == kind
 
 
@@ -71,7 +71,7 @@ class Builder:
         self.open_choices[question] = answers
         return self.chosen.get(question, 0)
 
-    def build(self, node: Node) -> Formula:
+    def build(self, node: Parsed) -> Formula:
         if isinstance(node, Tree):
             built: Formula = getattr(self, node.data)(*node.children)
             return built
@@ -79,7 +79,7 @@ class Builder:
             return numeral(str(node), self.choose)
         return Name(node[1:] if _kind(node) == "OPERATOR" else node.strip())
 
-    def items(self, *nodes: Node) -> Formula:
+    def items(self, *nodes: Parsed) -> Formula:
         parts, marks = [self.build(node) for node in nodes[::2]], list(map(str, nodes[1::2]))
         if marks in ([r"\over"], [r"\choose"]):
             return call("/" if marks == [r"\over"] else "binomial", *parts)
@@ -91,12 +91,12 @@ class Builder:
         function = ":" if marks[cuts[0] - 1] == ":" else "|"
         return call(function, _joined(",", parts[: cuts[0]]), *parts[cuts[0] :])
 
-    def relation(self, *nodes: Node) -> Formula:
+    def relation(self, *nodes: Parsed) -> Formula:
         sides = [self.build(node) for node in nodes[::2]]
         signs = (str(sign).lstrip("\\") for sign in nodes[1::2])
         return _joined("and", [call(*link) for link in zip(signs, sides, sides[1:])])
 
-    def sum(self, *nodes: Node) -> Formula:
+    def sum(self, *nodes: Parsed) -> Formula:
         terms: list[tuple[bool, Formula]] = []
         negative = False
         for node in nodes:
@@ -118,12 +118,12 @@ class Builder:
             return call("-", signed[0], terms[1][1])
         return _joined("+", signed)
 
-    def product(self, *nodes: Node) -> Formula:
+    def product(self, *nodes: Parsed) -> Formula:
         if len(nodes) == 1 and _kind(nodes[0]) != "factor":
             return self.build(nodes[0])
         return self.factors(deque(nodes))
 
-    def factors(self, rest: deque[Node], to_operator: bool = False) -> Formula:
+    def factors(self, rest: deque[Parsed], to_operator: bool = False) -> Formula:
         """The product of what is left, or of what stands before the next operator."""
         divisions = sum(_kind(node) == "TIMES" and node != "*" for node in rest)
         # 1/2 / 1/4 may divide one fraction by another.
@@ -152,7 +152,7 @@ class Builder:
             factors = [call("/", _joined("*", factors), below), *(run[1:] if loose else ())]
         return _joined("*", factors)
 
-    def run(self, rest: deque[Node], to_operator: bool = False) -> list[Formula]:
+    def run(self, rest: deque[Parsed], to_operator: bool = False) -> list[Formula]:
         """Factors side by side, up to the next sign."""
         factors: list[Formula] = []
         before = None
@@ -182,7 +182,7 @@ class Builder:
             raise Unreadable("an operand is missing")
         return factors
 
-    def scripts(self, nodes: list[Node]) -> dict[str, Formula]:
+    def scripts(self, nodes: list[Parsed]) -> dict[str, Formula]:
         found: dict[str, Formula] = {}
         rest = deque(nodes)
         while rest:
@@ -197,7 +197,7 @@ class Builder:
                 found[str(mark)] = NOTHING
         return found
 
-    def factor(self, atom: Node, *nodes: Node) -> Formula:
+    def factor(self, atom: Parsed, *nodes: Parsed) -> Formula:
         base, scripts = self.build(atom), self.scripts(list(nodes))
         match base, list(scripts):
             case Call("_", (Name() as inner, *index)), marks if "_" not in marks:
@@ -217,14 +217,14 @@ class Builder:
             base = call("^", base, script) if mark == "^" else call(mark, base)
         return base
 
-    def operator(self, name: str, nodes: list[Node], rest: deque[Node]) -> Formula:
+    def operator(self, name: str, nodes: list[Parsed], rest: deque[Parsed]) -> Formula:
         scripts = self.scripts(nodes)
         if scripts.keys() - {"_", "^"} or (scripts and name == r"\exp"):
             raise Unreadable(f"{name} has a mark that cannot be read")
         below, above = scripts.get("_", NOTHING), scripts.get("^", NOTHING)
         if name in _RANGING and (scripts or name in (r"\sum", r"\prod")):
             return call(_RANGING[name], below, above, self.factors(rest))
-        outside: list[Node] = []
+        outside: list[Parsed] = []
         if _starts_with("bracket", rest):
             if not _split(rest[0])[1] or not self.choose("power of a value"):
                 bracket, outside = _split(rest.popleft())
@@ -240,7 +240,7 @@ class Builder:
             value = call("/", call("ln", inside), call("ln", below))
         return self.raised(value if above == NOTHING else call("^", value, above), outside)
 
-    def average(self, atom: str, nodes: list[Node], rest: deque[Node]) -> Formula | None:
+    def average(self, atom: str, nodes: list[Parsed], rest: deque[Parsed]) -> Formula | None:
         """An expectation, a probability or an indicator, if one starts here."""
         function = _AVERAGES.get(atom, "indicator" if atom in ("1", "I") else None)
         if function is None:
@@ -265,13 +265,13 @@ class Builder:
             return call(function, *law, _joined("*", self.run(rest)))
         return None
 
-    def raised(self, base: Formula, nodes: list[Node]) -> Formula:
+    def raised(self, base: Formula, nodes: list[Parsed]) -> Formula:
         scripts = self.scripts(nodes)
         if scripts.keys() - {"^"}:
             raise Unreadable("a bracket has a mark that cannot be read")
         return call("^", base, scripts["^"]) if scripts else base
 
-    def bracket(self, opening: str, node: Node, closing: str) -> Formula:
+    def bracket(self, opening: str, node: Parsed, closing: str) -> Formula:
         inside, pair = self.build(node), opening + closing
         if pair in _FENCES:
             return call(_FENCES[pair], inside)
@@ -284,14 +284,14 @@ class Builder:
             call("[]", *_items(inside)) if listed or (pair == "[]" and inside in _SIZES) else inside
         )
 
-    def group(self, _opening: str, node: Node, _closing: str) -> Formula:
+    def group(self, _opening: str, node: Parsed, _closing: str) -> Formula:
         return self.build(node)
 
-    def fraction(self, command: str, above: Node, below: Node) -> Formula:
+    def fraction(self, command: str, above: Parsed, below: Parsed) -> Formula:
         function = "/" if command == r"\frac" else "binomial"
         return call(function, self.build(above), self.build(below))
 
-    def root(self, _sign: str, *nodes: Node) -> Formula:
+    def root(self, _sign: str, *nodes: Parsed) -> Formula:
         inside = self.build(nodes[-1])
         if len(nodes) == 1:
             return call("sqrt", inside)
@@ -302,7 +302,7 @@ _SIZES = tuple(map(Name, "KkTnN"))
 """[K] is the set of the numbers up to K."""
 
 
-def _ends_in_a_word(node: Node) -> bool:
+def _ends_in_a_word(node: Parsed) -> bool:
     """After which a number is no factor, as in 3 x 4, 1 1/2 and 7 % 2."""
     return isinstance(node, str) or node.children[-1] == "%"
 
@@ -323,7 +323,7 @@ def _is_scientific(digits: Formula, power: Formula) -> bool:
     return False
 
 
-def _is_mixed(whole: Formula, node: Node, fraction: Formula) -> bool:
+def _is_mixed(whole: Formula, node: Parsed, fraction: Formula) -> bool:
     """Whether these are the two parts of a mixed number such as two and a half."""
     match whole, _kind(node), fraction:
         case Numeral(n), "fraction", Call("/", (Numeral(a), Numeral(b))):

@@ -91,18 +91,18 @@ class WrittenChain:
         return [Side(self.words[a + 1 : b], a < 0, b == cuts[-1]) for a, b in pairwise(cuts)]
 
     @cached_property
-    def links(self) -> list[Link]:
+    def links(self) -> list[WrittenLink]:
         found = []
         relations = filter(_is_relation, self.words)
         for place, (word, (left, right)) in enumerate(zip(relations, pairwise(self.sides))):
             parts = ([x for x in side.written if x is not _UNKNOWN] for side in (left, right))
             spans = filter(None, [next(parts), [word], next(parts)])
             text = " ".join(_excerpt(self.source, span) for span in spans)
-            found.append(Link(left, word.text, right, self, place, word.start, text))
+            found.append(WrittenLink(left, word.text, right, self, place, word.start, text))
         return found
 
 
-class Link(NamedTuple):
+class WrittenLink(NamedTuple):
     left: Side
     sign: str
     right: Side

@@ -6,7 +6,7 @@ from pylatexenc.latexwalker import LatexEnvironmentNode, LatexMathNode, LatexWal
 
 from regret_exact.documents import check_document
 from regret_exact.documents.formats import latex
-from regret_exact.documents.formats.pieces import Manuscript, Mathematics
+from regret_exact.documents.formats.segments import Manuscript, Mathematics
 
 LATEX = r"""\documentclass{book}
 \newcommand{\half}{\frac{1}{2}}

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from regret_exact.documents import check_document
-from regret_exact.documents.formats import pieces
+from regret_exact.documents.formats import segments
 from regret_exact.exact.errors import InputError
 
 
@@ -32,7 +32,7 @@ def test_a_missing_file():
 
 
 def test_inclusions_that_multiply_are_refused(checked, monkeypatch):
-    monkeypatch.setattr(pieces, "MAX_FILES", 100)
+    monkeypatch.setattr(segments, "MAX_FILES", 100)
     for level in range(20):
         Path(f"{level}.tex").write_text(rf"\input{{{level + 1}}}" * 2)
     with pytest.raises(InputError, match="limit"):

@@ -52,8 +52,8 @@ class Heading:
     text: str
 
 
-Piece: TypeAlias = str | Mathematics | Comment | Heading
-Format: TypeAlias = Callable[["Source"], Iterator[Piece]]
+Segment: TypeAlias = str | Mathematics | Comment | Heading
+Format: TypeAlias = Callable[["Source"], Iterator[Segment]]
 
 
 class Manuscript:
@@ -126,7 +126,7 @@ class Source:
 
     def formula(
         self, tex: str, start: int, displayed: bool, comment: re.Pattern[str]
-    ) -> Iterator[Piece]:
+    ) -> Iterator[Segment]:
         """The comments in a formula, which are the pattern's first group, and then the formula."""
         if "%" in tex:
             for found in (x for x in comment.finditer(tex) if x[1]):
@@ -145,7 +145,7 @@ class Source:
         paths = (os.path.normpath(x / (name + ending)) for x in folders for ending in (".tex", ""))
         return next((Path(path) for path in paths if os.path.isfile(path)), None)
 
-    def included(self, name: str, position: int, read: Format) -> Iterator[Piece]:
+    def included(self, name: str, position: int, read: Format) -> Iterator[Segment]:
         row, path = self.row(position), self.find(name)
         if path is None:
             yield Mathematics(name, self, row, False, MISSING)
