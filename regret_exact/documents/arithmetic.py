@@ -11,11 +11,18 @@ from itertools import islice, product
 
 from regret_exact.documents.tex.chains import Side, WrittenLink
 from regret_exact.documents.tex.numbers import GROUPED
-from regret_exact.documents.values import LOG_BASES, Known, Values, is_numeric, last_place, numerals
+from regret_exact.documents.values import (
+    LOG_BASES,
+    Evaluation,
+    Known,
+    is_numeric,
+    last_place,
+    numerals,
+)
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.exact.formatting import decimal_places, fixed_text
-from regret_exact.exact.numbers import Written
+from regret_exact.exact.numbers import Value, Written
 from regret_exact.formulas.exactly import Scalar, enclosed, exact_value
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, calls, rewrite
 from regret_exact.problems.findings import Finding
@@ -33,7 +40,6 @@ FLOAT_DIGITS = 15
 
 Loose = Callable[[Written], bool]
 """Whether a number may be the rounding of another."""
-Read = Callable[[Formula, Loose | None], Scalar]
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,9 @@ class Arithmetic:
         failure = InputError(left.obstacle or right.obstacle)
         for a, b, base in islice(_readings(left, right), MAX_PAIRS):
             try:
-                found = self._judge(a, relation, b, right.truncated, partial(_read, known, base))
+                found = self._judge(
+                    a, relation, b, right.truncated, partial(Evaluation, known, base)
+                )
             except TooLarge:
                 raise
             except InputError as error:
@@ -134,8 +142,18 @@ class Arithmetic:
     def _was_rounded(self, typed: Written) -> bool:
         return bool(typed.places) and typed in self.rounded
 
-    def _judge(self, a: Formula, relation: str, b: Formula, truncated: bool, read: Read) -> Finding:
-        x, y = read(a, None), read(b, None)
+    def _judge(
+        self,
+        a: Formula,
+        relation: str,
+        b: Formula,
+        truncated: bool,
+        evaluation: Callable[[Loose | None], Evaluation],
+    ) -> Finding:
+        def read(tree: Formula, loose: Loose | None = None) -> Scalar:
+            return evaluation(loose).read(tree)
+
+        x, y = read(a), read(b)
         if relation in EQUALITIES:
             known = not isinstance(x, Enclosure) and not isinstance(y, Enclosure)
             if known and (x == y or _holds(x, "=", y)):
@@ -201,9 +219,13 @@ def _states_its_precision(tree: Formula) -> bool:
     return calls(tree) <= set("+-*/") and any((x.places or 0) > 2 for x in numerals(tree))
 
 
+def midpoint(value: Value | None) -> Fraction:
+    return Enclosure.of(value or 0).midpoint
+
+
 def miss(found: Finding) -> Fraction:
     """How far the claim is from the value, as a share of the larger."""
-    value, claimed = (Enclosure.of(x or 0).midpoint for x in (found.value, found.claimed))
+    value, claimed = midpoint(found.value), midpoint(found.claimed)
     return abs(value - claimed) / (max(abs(value), abs(claimed)) or 1)
 
 
@@ -222,10 +244,6 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Formula, Formula, int |
         scaled = 100 in numerals(a) or (calls(a) & {"+", "-"} and calls(a) <= {"+", "-", "%"})
         if "%" in functions and scaled:
             yield _without_percent(a), _without_percent(b), None
-
-
-def _read(known: Known, base: int | None, tree: Formula, loose: Loose | None) -> Scalar:
-    return Values(known, base, loose).read(tree)
 
 
 def _without_percent(tree: Formula) -> Formula:

@@ -11,7 +11,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from regret_exact.documents.arithmetic import EQUALITIES, NEAR, Printed, miss
+from regret_exact.documents.arithmetic import EQUALITIES, NEAR, Printed, midpoint, miss
 from regret_exact.documents.givens import Lookup
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
@@ -23,9 +23,9 @@ from regret_exact.problems.findings import Finding
 
 FAR = Fraction(1, 4)
 CONDITION = skipped("it is taken for a condition")
-_MODULAR = re.compile(
-    r"(?i)\\[pb]?mod\b|\bmod(?:ulo|ular)?\b|\bbinary\b|\bbase[- ](?:2|two)\b|\bXOR\b"
-    r"|\bremainder\b|\binteger division|\bround(?:ed|ing)? (?:up|down)\b"
+_IN_WHOLE_NUMBERS = re.compile(
+    r"(?i)\b(?:[pb]?mod|modul(?:o|ar)|binary(?! reward| outcome)|base[- ](?:2|two)|XOR"
+    r"|(?<!the )remainder|integer division|round(?:ed|ing)? (?:up|down))\b"
 )
 _SCALE = re.compile(r"(?i)\b(?:per ?cent|thousand|[mbt]r?illion|cents?|dozen|hundred)|^[kM]$|%|万")
 _ENDS_OPEN = re.compile(
@@ -37,18 +37,18 @@ _STARTS_OPEN = re.compile(r"[ ~]*(?:\\?%|[+*/×−-][ ~]*[\d$]|\$\s*(?:[+*/^]|\\
 
 
 def weighed(
-    link: WrittenLink, sentence: Sentence, found: Finding, rests: Lookup | None = None
+    link: WrittenLink, sentence: Sentence, found: Finding, lookup: Lookup | None = None
 ) -> Finding:
-    """The finding, or else why it is skipped. `rests` has the given values that it rests on."""
+    """The finding, or else why it is skipped. `lookup` has the given values that it rests on."""
     if found.verdict != "wrong":
         return found
-    if reason := _surroundings(link, sentence) or _spelling(link, sentence, found):
+    if reason := _surroundings(link, sentence, found) or _spelling(link, sentence, found):
         return skipped(reason)
-    is_a_calculation = rests and not rests.used and _is_worked_out(link)
+    is_a_calculation = lookup and not lookup.used and _is_worked_out(link)
     is_posed = sentence.supposes or sentence.has_alternatives
     if sentence.negates or (is_posed and not is_a_calculation):
         return CONDITION
-    return _given_values(link, sentence, found, rests) if rests and rests.used else found
+    return _given_values(link, sentence, found, lookup) if lookup and lookup.used else found
 
 
 def of_one_reading(link: WrittenLink, found: Finding) -> Finding:
@@ -59,14 +59,16 @@ def of_one_reading(link: WrittenLink, found: Finding) -> Finding:
     return found
 
 
-def _surroundings(link: WrittenLink, sentence: Sentence) -> str | None:
+def _surroundings(link: WrittenLink, sentence: Sentence, found: Finding) -> str | None:
     """What stands around the link may be part of it."""
     chain, left, right = link.chain, link.left, link.right
     before = sentence.before[-20:] if left.first and not sentence.is_displayed else ""
     after = sentence.after if right.last and not sentence.is_displayed else ""
-    nearby = chain.source[max(link.start - 1000, 0) : link.start + 1000]
-    if _MODULAR.search(f"{sentence.before[-60:]} {nearby} {sentence.after[:30]}"):
-        return "it may be in whole numbers, in modular arithmetic or in another base"
+    tex = chain.source[max(link.start - 1000, 0) : link.start + 1000]
+    nearby = f"{sentence.before[-60:]} {tex} {sentence.after[:30]}"
+    is_whole = isinstance(found.claimed, Fraction) and found.claimed.denominator == 1
+    if is_whole and _IN_WHOLE_NUMBERS.search(nearby):
+        return "it may be in modular arithmetic, in another base, or rounded to a whole number"
     units = {side.unit for side in (left, right) if side.unit}
     converts = len(units) > 1 or (units and Printed.of(left.tree) and Printed.of(right.tree))
     if converts or any(map(_SCALE.search, units)) or _SCALE.match(after.lstrip(" ~")):
@@ -120,27 +122,24 @@ def _is_worked_out(link: WrittenLink) -> bool:
     return any(all(map(Printed.of, x)) for x in parts) and not all(map(Printed.of, trees))
 
 
-def _given_values(link: WrittenLink, sentence: Sentence, found: Finding, rests: Lookup) -> Finding:
+def _given_values(link: WrittenLink, sentence: Sentence, found: Finding, lookup: Lookup) -> Finding:
     """A value may have lapsed, and a passage may give only some of the means."""
-    givens, is_an_equation = rests.givens, link.sign in EQUALITIES
-    age = givens.paragraph - min(given.paragraph for given in rests.used)
+    givens, is_an_equation = lookup.givens, link.sign in EQUALITIES
+    age = givens.paragraph - min(given.paragraph for given in lookup.used)
+    is_derived = givens.derives(link.left.tree)
     has_a_value = link.right.tree is not None and is_numeric(link.right.tree)
     # An equation of two means, or of their difference with 0, is mostly a hypothesis.
-    is_a_result = givens.derives(link.left.tree) or (has_a_value and found.claimed != 0)
+    is_a_result = is_derived or (has_a_value and found.claimed != 0)
     is_claimed = (is_a_result or sentence.concludes) if is_an_equation else sentence.is_displayed
     if not is_claimed or sentence.sets_a_value or (age and sentence.changes_the_example):
         return CONDITION
-    if rests.guessed:
-        # Further arms can only raise the best mean, and with it every gap.
-        value, claimed = found.value, found.claimed
-        is_too_low = (
-            isinstance(value, Fraction) and isinstance(claimed, Fraction) and claimed < value
-        )
-        if not (is_too_low and is_an_equation and givens.derives(link.left.tree)):
-            return skipped("it is false of the means that are given, but they may not be all")
-    if rests.variables:
-        is_steady = age <= 1 and not any(given.changed for given in rests.variables)
-        is_worked_out = sentence.concludes or (link.sign == "≈" and sentence.has_values)
-        if not (is_steady and is_worked_out and has_a_value):
+    # Further arms can only raise the best mean, and with it every gap.
+    is_too_low = is_derived and is_an_equation and midpoint(found.claimed) < midpoint(found.value)
+    if lookup.guessed and not is_too_low:
+        return skipped("it is false of the means that are given, but they may not be all")
+    if lookup.variables:
+        is_steady = age <= 1 and not any(given.changed for given in lookup.variables)
+        is_announced = sentence.concludes or (link.sign == "≈" and sentence.has_values)
+        if not (is_steady and is_announced and has_a_value):
             return skipped("it is false of the values given earlier, which may no longer hold")
     return replace(found, notes=(*found.notes, "This follows from the values given above."))

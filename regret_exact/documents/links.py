@@ -22,7 +22,7 @@ from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
 from regret_exact.documents.symbols.spelling import FUNCTIONS, Foreign
 from regret_exact.documents.tex.chains import WrittenChain, WrittenLink
-from regret_exact.documents.values import Values, if_it_has_a_value, is_numeric
+from regret_exact.documents.values import Evaluation, if_it_has_a_value, is_numeric
 from regret_exact.exact.errors import InputError, TooLarge
 from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import RELATIONS, Call, Formula
@@ -75,10 +75,10 @@ class Links:
 
     def _finding(self, link: WrittenLink, step: Finding | None, giving: bool) -> Finding | None:
         left, right = link.left, link.right
-        if left.tree is None or right.tree is None:
-            return (
-                skipped(left.obstacle or right.obstacle) if left.written + right.written else None
-            )
+        if not (left.written or right.written):
+            return None
+        if obstacle := left.obstacle or right.obstacle:
+            return skipped(obstacle)
         if step is DEFINITION:
             return None
         are_numbers = all(self.numeric[link.place : link.place + 2])
@@ -147,7 +147,7 @@ class Links:
         """That of the last side, among the equal ones, that has one of its own."""
         for tree in filter(None, self.trees[equal:0:-1]):
             with if_it_has_a_value():
-                value = Values(lookup := Lookup(self.givens)).read_all(tree)
+                value = Evaluation(lookup := Lookup(self.givens)).read_all(tree)
                 if not (lookup.guessed or lookup.variables):
                     return value
         return None
@@ -155,19 +155,14 @@ class Links:
     def _give(self, symbols: list[Formula], value: Scalar | tuple[Scalar, ...] | None) -> None:
         chain, arithmetic = self.chain, self.passage.arithmetic
         is_wrong = any(found.verdict == "wrong" for found in self.found.values())
-        if (
-            is_wrong
-            or chain.listed
-            or chain.sides[-1].is_ambiguous
-            or self.sentence.has_alternatives
-        ):
+        is_unclear = chain.listed or chain.sides[-1].is_ambiguous or self.sentence.has_alternatives
+        if is_wrong or is_unclear:
             value = None
         for symbol in symbols:
             role = self.givens.part(symbol)[0]
-            if role in DERIVED and self.found.get(0) == doubts.CONDITION:
+            is_another_bandit = role in DERIVED and self.found.get(0) == doubts.CONDITION
+            if is_another_bandit or (role == "mean" and Cue.COSTS.is_in(self.sentence.opening)):
                 self.givens.forget_the_arms()
-            elif role == "mean" and Cue.COSTS.is_in(self.sentence.opening):
-                self.givens.forget_the_arms()  # The largest is then not the best.
             elif role not in DERIVED or value is not None:
                 self.givens.give(symbol, value)
         if isinstance(value, Fraction) and any(link.sign == "≈" for link in chain.links):

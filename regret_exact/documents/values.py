@@ -65,7 +65,7 @@ def last_place(typed: Written) -> Fraction:
     return Fraction(10 ** (len(digits) - max(len(digits.rstrip("0")), 2)))
 
 
-class Values(Exactly):
+class Evaluation(Exactly):
     """A number for which `loose` holds stands for all that would round to it."""
 
     def __init__(

@@ -31,6 +31,8 @@ def test_an_event_is_not_equal_to_its_chance(verdicts):
         (r"We need $1/3+1/3=1-2/3$.", r"We need $1/3+1/3=1/3$."),
         (r"So $n=216.09\approx217$.", r"So $n=216.09\approx216.2$."),
         (r"So $0.24\approx0.25$.", r"So $0.244\approx0.25$."),
+        (r"Rounding down, $7/2=3$.", r"Rounding down, $7/2=3.4$."),
+        (r"In binary, $1+1=10$.", r"With binary rewards, $1+1=10$."),
         (r"So $2e=6$.", r"So $2e=5.34$."),
         (r"So $1-e\approx0.37$.", r"So $1-1/e\approx0.37$."),
         (r"So $\pi(1-\pi)\approx0.21$.", r"So $\sqrt{2\pi}\approx0.21$."),

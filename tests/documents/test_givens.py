@@ -40,6 +40,9 @@ BOTH = "There are two arms. " + MEANS
         (BOTH + r"Suppose we have $\Delta_B=0.25$.", "skipped"),
         (BOTH + r"Stop if $\Delta_B=0$.", "skipped"),
         (BOTH + r"An arm with $\Delta_i=0$ is optimal.", "skipped"),
+        (BOTH + r"Repeat this with $\Delta_B=0.25$.", "skipped"),
+        (BOTH + r"We test $H_0:\mu_A-\mu_B=0$.", "skipped"),
+        (r"Two arms have costs $\mu_A=0.60$ and $\mu_B=0.45$, so $\mu^*=0.45$.", ""),
         # Any symbol can be given a value, but an equation is not a wrong result.
         (r"With $p=0.3$ and $n=10$ we get $np(1-p)=2.1$.", "exact"),
         (r"With $p=0.3$ we get $1-p=0.6$.", "wrong"),

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from regret_exact.documents.derivations.constants import SMALLEST_GAP
-from regret_exact.documents.derivations.readings import Assumed, Interpretation, Relation
+from regret_exact.documents.derivations.readings import Assumed, Interpretation, WrittenStep
 from regret_exact.documents.derivations.refuting import Latitude
 from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
@@ -24,7 +24,7 @@ _ZERO, _ONE = Numeral(Fraction(0)), Numeral(Fraction(1))
 
 class Allowances:
     def __init__(
-        self, relation: Relation, reading: Interpretation, sentence: Sentence, is_narrowed: bool
+        self, relation: WrittenStep, reading: Interpretation, sentence: Sentence, is_narrowed: bool
     ) -> None:
         """`is_narrowed` if a relation just before it may be an assumption."""
         self._is_narrowed = is_narrowed

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regret_exact.documents.derivations.definitions import Definitions
-from regret_exact.documents.derivations.readings import Relation, readings
-from regret_exact.documents.derivations.steps import Steps
+from regret_exact.documents.derivations.readings import WrittenStep, readings
+from regret_exact.documents.derivations.steps import StepJudge
 from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.symbols.glossary import Glossary
@@ -24,7 +24,7 @@ _A_COUNT = call("apply", call("_", Name("N"), Name("i")), Name("T"))
 
 class Derivations:
     def __init__(self, glossary: Glossary) -> None:
-        self._glossary, self._steps = glossary, Steps()
+        self._glossary, self._steps = glossary, StepJudge()
         self._definitions = Definitions(glossary, self._steps)
 
     def heading(self) -> None:
@@ -66,7 +66,7 @@ class Derivations:
         )
         beside = (x for tree in neighbours for x in readings(self._glossary, tree)[:1])
         is_ours = found[0].is_about_a_run or any(x.is_about_a_run for x in beside)
-        return self._steps.verdict(Relation(left, link.sign, right), found, sentence, is_ours)
+        return self._steps.verdict(WrittenStep(left, link.sign, right), found, sentence, is_ours)
 
 
 def _is_arithmetic(left: Formula, sign: str, right: Formula) -> bool:

@@ -33,7 +33,7 @@ _CUES = (
 """Those that can alter a reading."""
 
 
-class Relation(NamedTuple):
+class WrittenStep(NamedTuple):
     left: Formula
     sign: str
     right: Formula
@@ -43,7 +43,7 @@ class Assumed(NamedTuple):
     """The sign of a constant, or a bound on the expected counts."""
 
     name: str
-    relation: Relation
+    relation: WrittenStep
     is_free: bool
     """Whether the text lets its constants be any that satisfy it."""
 
@@ -98,7 +98,7 @@ class Interpretation:
         is_stated = not self.terms.losses and self.glossary.prose.says(Cue.UNIT_REWARDS)
         return [Assumption("rewards in [0, 1]", claim) for claim in _UNIT_REWARDS] * is_stated
 
-    def _claim(self, relation: Relation) -> Term | None:
+    def _claim(self, relation: WrittenStep) -> Term | None:
         """For the arm i. None if it would bring in a constant that the step does not have."""
         with suppress(InputError):
             sides = Unfolding(self.glossary, [relation.left, relation.right], {}).sides

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from regret_exact.documents.derivations import wording
 from regret_exact.documents.derivations.allowances import Allowances
-from regret_exact.documents.derivations.readings import Assumed, Interpretation, Relation
+from regret_exact.documents.derivations.readings import Assumed, Interpretation, WrittenStep
 from regret_exact.documents.derivations.refuting import Conjecture, fits_a_special_case, refutation
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
@@ -24,7 +24,7 @@ def _inconclusive(note: str) -> Finding:
     return Finding("", "inconclusive", notes=(note,))
 
 
-class Steps:
+class StepJudge:
     def __init__(self) -> None:
         self.assumed: dict[str, Assumed] = {}
         """The section's latest word on the sign of each constant, and on the counts."""
@@ -32,7 +32,11 @@ class Steps:
         """The paragraph of the latest relation that may be an assumption of the steps after it."""
 
     def verdict(
-        self, relation: Relation, found: Sequence[Interpretation], sentence: Sentence, is_ours: bool
+        self,
+        relation: WrittenStep,
+        found: Sequence[Interpretation],
+        sentence: Sentence,
+        is_ours: bool,
     ) -> Finding | None:
         """None for a condition. `is_ours` if it, or a step next to it, is about a run."""
         left, sign, right = relation

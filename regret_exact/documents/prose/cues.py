@@ -102,6 +102,7 @@ class Cue(Enum):
         r"expected (?:number|count)[^.$]{0,60}\$[nt]_", r"\$[nt]_[^$]{1,12}\$[^.$]{0,30}expected"
     )
     COSTS = r"\b(?:costs?|loss(?:es)?|death|mortality|risks?)\b"
+    """Of such means, the largest is not the best."""
     THE_BEST_ARM = rf"\b{_BEST} (?:arm|action)|is {_BEST}"
     SOME_ARMS = r"sub-?optimal|other arms"
     VARIANCES = r"variance"

@@ -18,7 +18,7 @@ from regret_exact.problems.notation import Notation
 
 
 @dataclass(frozen=True)
-class Entry:
+class Gloss:
     senses: tuple[Sense, ...]
     """Several if books differ, the likeliest first."""
     sure: bool = True
@@ -29,7 +29,7 @@ class Entry:
     """Whether an option gave it."""
 
     @classmethod
-    def standard(cls, role: str | None) -> Entry:
+    def standard(cls, role: str | None) -> Gloss:
         return cls((STANDARD[role],))
 
     @property
@@ -78,14 +78,14 @@ class Glossary:
         self.version = 0
         """Rises with each change that could alter a reading."""
         self.horizon, self.arms = "T", "K"
-        self._entries: dict[tuple[str, int], Entry] = {}
-        self._of_rounds: dict[str, Entry] = {}
+        self._entries: dict[tuple[str, int], Gloss] = {}
+        self._of_rounds: dict[str, Gloss] = {}
         """The gap of a round may share its letter with an arm's, and a reward with the regret."""
         for names, roles, sure in _USUAL:
             for name in names.split():
-                self.put(name, Entry(tuple(STANDARD[role] for role in roles), sure))
+                self.put(name, Gloss(tuple(STANDARD[role] for role in roles), sure))
         for name, sense in meanings.EXTREME_GAPS.items():
-            self.put(name, Entry((sense,)))
+            self.put(name, Gloss((sense,)))
         if self.has_options:
             self._choose(notation, symbols)
 
@@ -97,11 +97,11 @@ class Glossary:
             if tex and (notation or role in named or tex != getattr(usual, str(role))):
                 name = tree.name if isinstance(tree := read(tex), Name) else tex
                 if role in STANDARD:
-                    self.put(name, Entry((STANDARD[role],), chosen=True))
+                    self.put(name, Gloss((STANDARD[role],), chosen=True))
                 else:
                     setattr(self, str(role), name)
 
-    def put(self, name: str, entry: Entry) -> None:
+    def put(self, name: str, entry: Gloss) -> None:
         parameters = entry.senses[0].parameters
         known = self._entries.get((name, len(parameters)))
         was = known.role if known and len(parameters) == 1 else None
@@ -132,11 +132,11 @@ class Glossary:
         elif not (entry.role == "gap" and is_round(symbol.indices[0])):
             self.put(symbol.name, replace(entry, sure=False))
 
-    def confirm(self, entries: Mapping[str, Entry], time: Formula) -> None:
+    def confirm(self, entries: Mapping[str, Gloss], time: Formula) -> None:
         """These symbols have made up a regret, so they are what they were guessed to be."""
         for name, entry in entries.items():
             if entry.role in ("reward", "best_mean"):
-                self.put(name, Entry.standard(entry.role))
+                self.put(name, Gloss.standard(entry.role))
         if isinstance(time, Name) and not is_round(time):
             self.horizon = time.name
 
@@ -152,11 +152,11 @@ class Glossary:
         is_of_a_round = len(symbol.indices) == 1 and is_round(symbol.indices[0])
         if is_of_a_round and re.search(_DESCRIPTIONS["reward"], words):
             if entry is None or entry.role in (*REGRETS, "reward"):
-                self.put(symbol.name, Entry.standard("reward"))
+                self.put(symbol.name, Gloss.standard("reward"))
         elif entry and entry.is_usual and not re.search(_DESCRIPTIONS.get(entry.role, ""), words):
             self.doubt(symbol)
 
-    def entry(self, symbol: Symbol) -> Entry | None:
+    def entry(self, symbol: Symbol) -> Gloss | None:
         name, indices, _ = symbol
         is_of_a_round = len(indices) == 1 and name in self._of_rounds and is_round(indices[0])
         if is_of_a_round and not _is_played(indices[0]):
@@ -173,13 +173,13 @@ class Glossary:
             return replace(entry, sure=False)
         return entry
 
-    def _variant(self, symbol: Symbol) -> Entry | None:
+    def _variant(self, symbol: Symbol) -> Gloss | None:
         """A count or a regret without its time, a labelled regret, or a reward with its arm."""
         name, indices, _ = symbol
         timed = self._entries.get((name, len(indices) + 1))
         if timed and timed.role == "count" and indices and isinstance(indices[0], Name | Numeral):
             is_a_time = is_round(indices[0]) or (name == "T" and isinstance(indices[0], Numeral))
-            return None if is_a_time else Entry((meanings.COUNT_AT_THE_END,), sure=False)
+            return None if is_a_time else Gloss((meanings.COUNT_AT_THE_END,), sure=False)
         labelled = self._entries.get((name.partition("^{")[0], len(indices)))
         if labelled and labelled.role in REGRETS:
             return replace(labelled, sure=False)
@@ -191,7 +191,7 @@ class Glossary:
                     return replace(single, senses=(STANDARD["reward"]._replace(parameters=order),))
         return None
 
-    def _count(self, entry: Entry, indices: tuple[Formula, ...]) -> Entry:
+    def _count(self, entry: Gloss, indices: tuple[Formula, ...]) -> Gloss:
         """N_a(t) counts round t, unless the text says otherwise; books differ on N_t(a)."""
         first = next(x for x in walk(indices[0]) if not isinstance(x, Call))
         time_first = not _is_played(indices[0]) and (

@@ -11,7 +11,17 @@ from lark import Token, Tree
 
 from regret_exact.documents.tex.macros import Unreadable
 from regret_exact.documents.tex.numbers import numeral
-from regret_exact.formulas.tree import RELATIONS, Call, Formula, Name, Numeral, Text, call, names
+from regret_exact.formulas.tree import (
+    RELATIONS,
+    Call,
+    Formula,
+    Name,
+    Numeral,
+    Text,
+    call,
+    calls,
+    names,
+)
 
 NOTHING = Text("")
 """A bound that is not written."""
@@ -23,6 +33,8 @@ _AVERAGES = {
 }
 _FENCES = {r"\lvert\rvert": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _BRACKETS = ("()", "[]", r"\{\}")
+_SIZES = tuple(map(Name, "KkTnN"))
+"""[K] is the set of the numbers up to K."""
 
 Parsed: TypeAlias = "Tree[Token] | Token"
 
@@ -49,16 +61,17 @@ def _joined(function: str, parts: list[Formula]) -> Formula:
     return Call(function, tuple(parts)) if parts[1:] else parts[0]
 
 
+def _is_a(function: str, formula: Formula) -> bool:
+    return isinstance(formula, Call) and formula.function == function
+
+
 def _items(formula: Formula) -> tuple[Formula, ...]:
-    listed = isinstance(formula, Call) and formula.function in (",", "[]")
-    return formula.parts if listed else (formula,)
+    return formula.parts if _is_a(",", formula) or _is_a("[]", formula) else (formula,)
 
 
 def is_symbol(formula: Formula) -> bool:
     """Whether it is a name, with or without a subscript."""
-    if isinstance(formula, Call) and formula.function == "_":
-        formula = formula.arguments[0]
-    return isinstance(formula, Name)
+    return isinstance(formula.parts[0] if _is_a("_", formula) else formula, Name)
 
 
 class Builder:
@@ -107,7 +120,7 @@ class Builder:
             match terms[-1:]:
                 # In \sum_t a - b_t, the term that uses the index is still inside the sum.
                 case [(sign, Call("sum", (Call("=" | "in", (Name(i), _)) | Name(i) as below, *r)))]:
-                    if i in names(term) and "'sum'" not in repr(term):
+                    if i in names(term) and "sum" not in calls(term):
                         body = call("-" if negative else "+", r[1], term)
                         negative, term = sign, call("sum", below, r[0], body)
                         terms.pop()
@@ -146,7 +159,7 @@ class Builder:
                 run = [call("*", *run, self.factors(rest))]
             loose = len(run) > 1 and self.choose("a/bc")
             below = run[0] if loose else _joined("*", run)
-            if fractions_first and _is_quotient(factors[-1]) and rest and rest[0] == "/":
+            if fractions_first and _is_a("/", factors[-1]) and rest and rest[0] == "/":
                 rest.popleft()
                 below = call("/", below, _joined("*", self.run(rest)))
             factors = [call("/", _joined("*", factors), below), *(run[1:] if loose else ())]
@@ -279,10 +292,8 @@ class Builder:
             raise Unreadable(f"{opening} is closed by {closing}")
         if pair == "[]" and _is_fractional(inside) and self.choose("whole part"):
             return call("floor", inside)
-        listed = isinstance(inside, Call) and inside.function == ","
-        return (
-            call("[]", *_items(inside)) if listed or (pair == "[]" and inside in _SIZES) else inside
-        )
+        is_a_list = _is_a(",", inside) or (pair == "[]" and inside in _SIZES)
+        return call("[]", *_items(inside)) if is_a_list else inside
 
     def group(self, _opening: str, node: Parsed, _closing: str) -> Formula:
         return self.build(node)
@@ -298,21 +309,13 @@ class Builder:
         return call("^", inside, call("/", 1, self.build(nodes[0])))
 
 
-_SIZES = tuple(map(Name, "KkTnN"))
-"""[K] is the set of the numbers up to K."""
-
-
 def _ends_in_a_word(node: Parsed) -> bool:
     """After which a number is no factor, as in 3 x 4, 1 1/2 and 7 % 2."""
     return isinstance(node, str) or node.children[-1] == "%"
 
 
-def _is_quotient(formula: Formula) -> bool:
-    return isinstance(formula, Call) and formula.function == "/"
-
-
 def _is_fractional(formula: Formula) -> bool:
-    return _is_quotient(formula) or (isinstance(formula, Numeral) and formula.value % 1 != 0)
+    return _is_a("/", formula) or (isinstance(formula, Numeral) and formula.value % 1 != 0)
 
 
 def _is_scientific(digits: Formula, power: Formula) -> bool:

@@ -80,7 +80,9 @@ def _readings(expression: _Expression) -> tuple[Formula, ...] | str:
 
 
 class _Words(Lexer):
-    def __init__(self, configuration: object) -> None:
+    """The words are already cut, and Lark only needs them as its tokens."""
+
+    def __init__(self, _configuration: object) -> None:
         pass
 
     def lex(self, expression: _Expression) -> Iterator[Token]:  # type: ignore[override]

@@ -114,6 +114,8 @@ SPECIAL_CASES = [
     (r"\bar{R}_T=T\Delta_j", "A stubborn player keeps to arm $j$."),
     (r"E[R_T]=0", "For the optimal policy,"),
     (r"\bar{R}_T=0", "The means coincide."),
+    (r"N_i(t)=N_i(t-1)", "For an arm that is not pulled,"),
+    (r"N_i(t)=N_i(t-1)+1", "After pulling arm $i$,"),
     (r"R_T\ge0", "With high probability,"),
     (r"R_T=-\sum_{t=1}^TY_t", "Shift the best mean to zero."),
     (r"\bar{R}_T=\sum_{i:\Delta_i>0}N_i(T)", "Each worse arm falls short by a unit."),
