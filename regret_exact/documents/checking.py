@@ -37,7 +37,7 @@ from regret_exact.problems.toml import toml_keys
 
 if TYPE_CHECKING:
     from regret_exact.documents.model import Model
-    from regret_exact.engine.analysis import Options
+    from regret_exact.problems.problem import Solving
 
 _IGNORE = re.compile(r"ignore\b(?!\s*=)", re.IGNORECASE)
 
@@ -49,7 +49,7 @@ def check_document(
     notation: str | None = None,
     symbols: Mapping[str, str] | None = None,
     strict: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[Solving],
 ) -> DocumentReport:
     """Judges every link of every chain of relations in a document.
 
@@ -73,7 +73,7 @@ class _Checker:
         glossary: Glossary,
         problem: Mapping[str, object] | None,
         strict: bool,
-        options: Options,
+        options: Solving,
     ) -> None:
         self.glossary, self.strict, self.options = glossary, strict, options
         self.derivations = Derivations(glossary)

@@ -139,7 +139,7 @@ def _given_values(link: WrittenLink, sentence: Sentence, found: Finding, lookup:
         return skipped("it is false of the means that are given, but they may not be all")
     if lookup.variables:
         is_steady = age <= 1 and not any(given.changed for given in lookup.variables)
-        is_announced = sentence.concludes or (link.sign == "≈" and sentence.has_values)
+        is_announced = sentence.concludes or (link.sign == "≈" and sentence.has_values and not age)
         if not (is_steady and is_announced and has_a_value):
             return skipped("it is false of the values given earlier, which may no longer hold")
     return replace(found, notes=(*found.notes, "This follows from the values given above."))

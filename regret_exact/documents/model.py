@@ -14,12 +14,12 @@ from regret_exact.documents.symbols.glossary import Glossary
 from regret_exact.documents.symbols.spelling import Foreign
 from regret_exact.documents.tex.chains import WrittenLink
 from regret_exact.documents.values import LOG_BASES, is_numeric
-from regret_exact.engine.analysis import Options
 from regret_exact.exact.errors import InputError
 from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Call, Formula, Text, call, calls, names, rewrite, walk
 from regret_exact.problems.findings import Finding
 from regret_exact.problems.judging import worst_of
+from regret_exact.problems.problem import Solving
 from regret_exact.problems.reader import checked_keys
 from regret_exact.problems.relations import Judge
 
@@ -30,7 +30,7 @@ class Model:
     """The keys may leave out the horizon, which a subscript then gives, or the means."""
 
     def __init__(
-        self, keys: Mapping[str, object], glossary: Glossary, strict: bool, options: Options
+        self, keys: Mapping[str, object], glossary: Glossary, strict: bool, options: Solving
     ) -> None:
         self.keys, self.glossary = checked_keys(keys), glossary
         self.judge_of = partial(Judge, strict=strict, **options)

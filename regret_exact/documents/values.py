@@ -16,7 +16,9 @@ from regret_exact.formulas.exactly import Exactly, Scalar
 from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, substitute, walk
 
 MAX_TERMS = 50_000
-"""Nodes that the sums, products and factorials of one side may come to, written out."""
+"""Nodes that the sums and products of one side may come to, written out."""
+MAX_FACTORIAL = 10_000
+"""It counts as that many, and a smaller one by its square."""
 LOG_BASES = (2, 10)
 """Besides e."""
 
@@ -91,7 +93,9 @@ class Evaluation(Exactly):
             case Call("%", (share,)):
                 return self.read(call("/", share, 100))
             case Call("!", (number,)):
-                return Fraction(factorial(self._spend(self._whole(number))))
+                n = self._whole(number)
+                self._spend(n * abs(n) * MAX_TERMS // MAX_FACTORIAL**2)
+                return Fraction(factorial(n))
             case Call("^", (base, Numeral(power))) if self.loose and power in range(2, 9):
                 # An enclosure that may be negative has products, but no powers.
                 return self.call("*", [self.read(base)] * int(power), node)
@@ -130,8 +134,7 @@ class Evaluation(Exactly):
             raise InputError("it has a factorial or a bound that is not a whole number")
         return int(value)
 
-    def _spend(self, terms: int) -> int:
+    def _spend(self, terms: int) -> None:
         self.terms += terms
         if terms < 0 or self.terms > MAX_TERMS:
             raise InputError("it has a sum or a product that is empty or too long")
-        return terms

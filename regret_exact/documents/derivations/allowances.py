@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from regret_exact.documents.derivations.constants import SMALLEST_GAP
-from regret_exact.documents.derivations.readings import Assumed, Interpretation, WrittenStep
+from regret_exact.documents.derivations.readings import Assumed, Interpretation
 from regret_exact.documents.derivations.refuting import Latitude
 from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
@@ -24,12 +24,12 @@ _ZERO, _ONE = Numeral(Fraction(0)), Numeral(Fraction(1))
 
 class Allowances:
     def __init__(
-        self, relation: WrittenStep, reading: Interpretation, sentence: Sentence, is_narrowed: bool
+        self, relation: Call, reading: Interpretation, sentence: Sentence, is_narrowed: bool
     ) -> None:
         """`is_narrowed` if a relation just before it may be an assumption."""
         self._is_narrowed = is_narrowed
         self._reading, self._sentence, self._says = reading, sentence, reading.glossary.prose.says
-        self._sides, self._is_an_equation = (relation.left, relation.right), relation.sign == "="
+        self._sides, self._is_an_equation = relation.parts, relation.function == "="
         self._indices, self._constants = reading.terms.indices, reading.terms.constants
         self._has_numbers = any(x[0] == "number" and abs(x[1]) not in (0, 1) for x in reading.parts)
 
@@ -55,12 +55,12 @@ class Allowances:
         """A symbol whose meaning was guessed, or a constant that the text has not left free."""
         if "variance" in self._reading.primitives and self._says(Cue.VARIANCE_BOUNDS):
             return True
-        sides = (side for x in assumed if x.is_free for side in (x.relation.left, x.relation.right))
+        free = {name for x in assumed if x.is_free for name in names(x.relation)}
         understood = SMALLEST_GAP, call("/", 1, Name(self._indices.horizon.letter))
         return not (
             self._reading.unfolding.sure
             and len(self._constants.terms) <= MAX_CONSTANTS
-            and self._constants.letters <= frozenset[str]().union(*map(names, sides))
+            and self._constants.letters <= free
             and all(tree in understood or Symbol.of(tree) for tree in self._constants.terms)
         )
 

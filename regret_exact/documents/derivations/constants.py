@@ -26,11 +26,6 @@ class Constants:
         self.facts: dict[Term, Term] = {}
         """What is known of a constant from its spelling."""
 
-    def copy(self) -> Constants:
-        other = Constants(self._sizes)
-        other.terms = dict(self.terms)
-        return other
-
     @property
     def letters(self) -> set[str]:
         """Those that the model gives no meaning."""

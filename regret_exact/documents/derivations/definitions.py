@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from regret_exact.documents.derivations.readings import Interpretation, readings
-from regret_exact.documents.derivations.steps import StepJudge
+from regret_exact.documents.derivations.wording import proved_step
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
 from regret_exact.documents.symbols.glossary import Gloss, Glossary
 from regret_exact.documents.symbols.meanings import REGRETS, STANDARD, Sense
 from regret_exact.documents.symbols.spelling import Shifted, Symbol
+from regret_exact.documents.symbols.unfolding import closed
 from regret_exact.formulas.tree import Call, Formula, Name, calls, names, walk
 from regret_exact.problems.findings import Finding
 
@@ -18,9 +19,8 @@ _PARAMETERS = frozenset([*"TKNnktsija", r"\tau"])
 
 
 class Definitions:
-    def __init__(self, glossary: Glossary, steps: StepJudge) -> None:
-        self._glossary, self._steps = glossary, steps
-        self._roles: dict[tuple[Symbol, Interpretation], str | None] = {}
+    def __init__(self, glossary: Glossary) -> None:
+        self._glossary = glossary
 
     def take_in_means(self, head: Symbol, formula: Formula, sentence: Sentence) -> None:
         """From "best = the largest mean" or "gap = best - mean", in any letters."""
@@ -56,7 +56,7 @@ class Definitions:
         old = self._glossary.entry(head)
         if old is None:
             return self._define(head, right, None, True)
-        if proved := self._steps.proof("=", found):
+        if proved := proved_step("=", found):
             if old.role in _DERIVED and (old.section is None or defines):
                 # It tells which of the usual meanings the symbol has.
                 self._define(head, right, old, True)
@@ -99,7 +99,7 @@ class Definitions:
         for role in _DERIVED:
             if len(STANDARD[role].parameters) == len(head.indices):
                 usual = STANDARD[role].at(head.indices)
-                if self._steps.proof("=", readings(self._glossary, usual, formula)):
+                if any(x.proof("=") for x in readings(self._glossary, usual, formula)):
                     return role
         return None
 
@@ -110,14 +110,12 @@ class Definitions:
         if not right or not found or not _is_a_meaning(head, found[0]):
             self._glossary.doubt(head)
             return DEFINITION if old and is_meant else None
-        if (head, found[0]) not in self._roles:
-            self._roles[head, found[0]] = self._role(head, right)
-        role, unfolding = self._roles[head, found[0]], found[0].unfolding
+        role, unfolding = self._role(head, right), found[0].unfolding
         if role in REGRETS:
             self._glossary.confirm(unfolding.entries, head.indices[0])
         is_plain = unfolding.sure and all(x.unfolding is unfolding for x in found)
         sure = role is not None or (is_meant and is_plain)
-        meaning = Sense(role, head.indices, found[0].closed_side)
+        meaning = Sense(role, head.indices, closed(unfolding.sides[0]))
         self._glossary.put(head.name, Gloss((meaning,), sure, self._glossary.section))
         return DEFINITION
 

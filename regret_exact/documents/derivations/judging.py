@@ -1,35 +1,45 @@
-"""The verdict on each symbolic link of a document, in reading order."""
+"""Each symbolic link: proved under some reading, wrong under every reading, or neither."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from regret_exact.documents.derivations.allowances import Allowances
 from regret_exact.documents.derivations.definitions import Definitions
-from regret_exact.documents.derivations.readings import WrittenStep, readings
-from regret_exact.documents.derivations.steps import StepJudge
+from regret_exact.documents.derivations.readings import Assumed, Interpretation, readings
+from regret_exact.documents.derivations.refuting import Conjecture, fits_a_special_case, refutation
+from regret_exact.documents.derivations.wording import proved_step, refuted_step
 from regret_exact.documents.prose.cues import Cue
 from regret_exact.documents.prose.sentence import Sentence
+from regret_exact.documents.report import skipped
 from regret_exact.documents.symbols.glossary import Glossary
 from regret_exact.documents.symbols.spelling import Symbol
 from regret_exact.documents.tex.chains import WrittenLink
-from regret_exact.formulas.tree import Formula, Name, Numeral, call, names, walk
+from regret_exact.formulas.tree import Call, Formula, Name, Numeral, call, names, walk
 from regret_exact.problems.findings import Finding
+from regret_exact.proof.deciding.certificates import value_of
 from regret_exact.proof.kernel.rules import IMPLIED
+from regret_exact.proof.kernel.terms import ARM, subterms
 
 MAX_NODES = 200
 """Of one side. The longest step of a textbook has about 60."""
+COUNT_BOUND = "the bound on the counts"
+_UNDECIDED = "It is not proved, nor false in every case that the text may mean."
 _TELLING = [{r"\mu", "A"}, {r"\mu", r"\mu^*"}, {r"\bar{R}", "T"}, {r"\mathcal{R}^{ps}"}]
 _A_COUNT = call("apply", call("_", Name("N"), Name("i")), Name("T"))
 
 
 class Derivations:
     def __init__(self, glossary: Glossary) -> None:
-        self._glossary, self._steps = glossary, StepJudge()
-        self._definitions = Definitions(glossary, self._steps)
+        self._glossary, self._definitions = glossary, Definitions(glossary)
+        self._assumed: dict[str, Assumed] = {}
+        """The section's latest word on the sign of each constant, and on the counts."""
+        self._last_condition = -2
+        """The paragraph of the latest relation that may be an assumption of the steps after it."""
 
     def heading(self) -> None:
         self._glossary.heading()
-        self._steps.assumed.clear()
+        self._assumed.clear()
 
     def judge(self, links: Sequence[WrittenLink], sentence: Sentence) -> dict[int, Finding | None]:
         """By place in the chain. There is none for a condition, or for other mathematics."""
@@ -66,7 +76,79 @@ class Derivations:
         )
         beside = (x for tree in neighbours for x in readings(self._glossary, tree)[:1])
         is_ours = found[0].is_about_a_run or any(x.is_about_a_run for x in beside)
-        return self._steps.verdict(WrittenStep(left, link.sign, right), found, sentence, is_ours)
+        if is_ours or found[0].primitives:
+            return self._step(call(link.sign, left, right), found, sentence, is_ours)
+        if isinstance(left, Name) and isinstance(right, Numeral) and link.sign != "=":
+            name, relation = f"{left} {link.sign} {right}", call(link.sign, left, right)
+            self._assumed[left.name] = Assumed(name, relation, sentence.introduces_freely)
+        return None
+
+    def _step(
+        self, relation: Call, found: list[Interpretation], sentence: Sentence, is_ours: bool
+    ) -> Finding | None:
+        """None for a condition. `is_ours` if it, or a step next to it, is about a run."""
+        sign = IMPLIED[relation.function]
+        if bounds_a_count := sign == "<=" and _bounds_a_count(found[0]):
+            # Otherwise a bound that is stated twice would prove itself.
+            self._assumed.pop(COUNT_BOUND, None)
+        proved = proved_step(sign, found, self._assumed.values())
+        if proved and sign == relation.function:
+            return proved
+        paragraph, judged = self._glossary.prose.length, None
+        allowed = Allowances(relation, found[0], sentence, paragraph <= self._last_condition + 1)
+        is_claimed = is_ours and sentence.is_displayed and not sentence.supposes
+        if is_claimed and not allowed.is_a_condition():
+            weaker = _inconclusive(f"Only {sign} follows from the rules.")
+            judged = weaker if proved else self._unproved(sign, found, allowed)
+        if judged and judged.verdict == "wrong":
+            return judged
+        if bounds_a_count:
+            self._assumed[COUNT_BOUND] = Assumed(COUNT_BOUND, relation, sentence.introduces_freely)
+        if not (allowed.only_sorts_the_arms() or (bounds_a_count and sentence.introduces_freely)):
+            self._last_condition = paragraph
+        return judged
+
+    def _unproved(
+        self, sign: str, found: list[Interpretation], allowed: Allowances
+    ) -> Finding | None:
+        is_out_of_reach = any(x.terms.indices.out_of_reach for x in found)
+        if allowed.has_an_unknown(self._assumed.values()):
+            return skipped("it was not proved, and it has a symbol whose meaning is not certain")
+        if allowed.is_about_an_example():
+            # It may still fail by the same amount, whatever the example's numbers are.
+            left, right = found[0].terms.sides
+            excess = None if is_out_of_reach else value_of(left - right)
+            if not excess or sign == (">=" if excess > 0 else "<="):
+                return None
+        elif is_out_of_reach:
+            return _inconclusive("It has an index or a range that the rules do not cover.")
+        elif reason := allowed.excuse():
+            return _inconclusive(f"It is not proved, and may rest on {reason}.")
+        refutations = []
+        for reading in found:
+            terms, (left, right) = reading.terms, reading.terms.sides
+            facts = reading.facts(self._assumed.values()) if terms.constants.terms else ()
+            claim = Conjecture(left, sign, right, tuple(x.claim for x in facts), terms.losses)
+            if not (refuted := refutation(claim, allowed.latitude())):
+                return _inconclusive(_UNDECIDED)
+            if allowed.may_be_special and fits_a_special_case(claim, reading.summands):
+                return _inconclusive(_UNDECIDED)
+            refutations.append(refuted)
+        return refuted_step(refutations[0], found)
+
+
+def _inconclusive(note: str) -> Finding:
+    return Finding("", "inconclusive", notes=(note,))
+
+
+def _bounds_a_count(reading: Interpretation) -> bool:
+    """Whether it bounds the expected count of any arm by something that the run does not affect."""
+    match reading.terms.sides:
+        case [("E", ("sum", index, ("same", ("A", time), arm))), bound] if time == index:
+            is_general = arm[0] == ARM and arm not in reading.terms.indices.labels
+            is_fixed = not any(x[0] in ("A", "Y") for x in subterms(bound))
+            return is_general and is_fixed
+    return False
 
 
 def _is_arithmetic(left: Formula, sign: str, right: Formula) -> bool:

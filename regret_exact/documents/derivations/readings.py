@@ -9,14 +9,15 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from regret_exact.documents.derivations.translation import Translation
-from regret_exact.documents.prose.cues import Cue
+from regret_exact.documents.prose.cues import SHAPING, Cue
 from regret_exact.documents.symbols.glossary import Glossary
 from regret_exact.documents.symbols.meanings import primitives
 from regret_exact.documents.symbols.spelling import Foreign
-from regret_exact.documents.symbols.unfolding import Unfolding, closed
+from regret_exact.documents.symbols.unfolding import Unfolding
 from regret_exact.exact.errors import InputError
-from regret_exact.formulas.tree import Formula
-from regret_exact.proof.kernel.rules import IMPLIED, Assumption
+from regret_exact.formulas.tree import Call, Formula
+from regret_exact.proof.deciding.certificates import proof_of
+from regret_exact.proof.kernel.rules import IMPLIED, Assumption, Theorem
 from regret_exact.proof.kernel.terms import ARM, Term, free, substitute, subterms
 from regret_exact.proof.moves import ZERO
 from regret_exact.proof.symbols import T, Y, best_mean, equal, gap, i, max_gap, t
@@ -26,24 +27,13 @@ _UNIT_REWARDS = (
     *(x <= 1 for x in (Y[t], gap[i], max_gap, best_mean)),
     gap[i] <= best_mean,
 )
-_CUES = (
-    *(Cue.LOSSES, Cue.SMALLEST_IS_BEST, Cue.FIRST_IS_BEST, Cue.TWO_ARMS, Cue.VARIANCES),
-    *(Cue.COUNTS_BEFORE, Cue.EXPECTED_COUNTS),
-)
-"""Those that can alter a reading."""
-
-
-class WrittenStep(NamedTuple):
-    left: Formula
-    sign: str
-    right: Formula
 
 
 class Assumed(NamedTuple):
     """The sign of a constant, or a bound on the expected counts."""
 
     name: str
-    relation: WrittenStep
+    relation: Call
     is_free: bool
     """Whether the text lets its constants be any that satisfy it."""
 
@@ -67,11 +57,6 @@ class Interpretation:
     def parts(self) -> set[Term]:
         return {part for side in self.terms.sides for part in subterms(side)}
 
-    @cached_property
-    def closed_side(self) -> Formula:
-        """The first, as the body of a definition."""
-        return closed(self.unfolding.sides[0])
-
     @property
     def summands(self) -> tuple[Term, ...]:
         """Of both sides, as they are written."""
@@ -81,9 +66,7 @@ class Interpretation:
 
     def facts(self, assumed: Iterable[Assumed]) -> Iterator[Assumption]:
         """What may be used. A fact without a name only says what a constant stands for."""
-        stated = [
-            (x.name, claim) for x in assumed if (claim := self._claim(x.relation)) is not None
-        ]
+        stated = [(x.name, claim) for x in assumed for claim in self._claim(x.relation)]
         claims = [claim for _, claim in stated]
         for name, claim in [*(("", x) for x in self.terms.constants.facts.values()), *stated]:
             sign, left, right = claim
@@ -94,19 +77,23 @@ class Interpretation:
         if not self.terms.indices.horizon.letter:
             yield Assumption("", equal(T, self.terms.indices.horizon.offset))
 
-    def unit_rewards(self) -> list[Assumption]:
-        is_stated = not self.terms.losses and self.glossary.prose.says(Cue.UNIT_REWARDS)
-        return [Assumption("rewards in [0, 1]", claim) for claim in _UNIT_REWARDS] * is_stated
+    def proof(self, sign: str, assumed: Iterable[Assumed] = ()) -> Theorem | None:
+        if self.terms.indices.out_of_reach:
+            return None
+        facts = [*self.facts(assumed)]
+        if sign != "=" and not self.terms.losses and self.glossary.prose.says(Cue.UNIT_REWARDS):
+            facts += (Assumption("rewards in [0, 1]", claim) for claim in _UNIT_REWARDS)
+        found = (proof_of(x, sign, y, tuple(facts)) for x, y in self.terms.spellings())
+        return next(filter(None, found), None)
 
-    def _claim(self, relation: WrittenStep) -> Term | None:
-        """For the arm i. None if it would bring in a constant that the step does not have."""
+    def _claim(self, relation: Call) -> Iterator[Term]:
+        """For the arm i, unless it would bring in a constant that the step does not have."""
         with suppress(InputError):
-            sides = Unfolding(self.glossary, [relation.left, relation.right], {}).sides
-            claim = Term(relation.sign, *self.terms.beside(sides))
+            sides = Unfolding(self.glossary, relation.parts, {}).sides
+            claim = Term(relation.function, *self.terms.beside(sides))
             for arm in (x for x in free(claim) if x[0] == ARM):
                 claim = substitute(claim, arm, i)
-            return claim
-        return None
+            yield claim
 
     def _positive_gaps(self, claims: list[Term]) -> list[Term]:
         """A fact about an arm is used only where the step's conditions make its gap positive."""
@@ -122,7 +109,7 @@ class Interpretation:
 
 def readings(glossary: Glossary, *sides: Formula) -> list[Interpretation]:
     """The likeliest first. There are none for mathematics about something else."""
-    cues = tuple(map(glossary.prose.says, _CUES))
+    cues = tuple(map(glossary.prose.says, SHAPING))
     return _readings(glossary, sides, (glossary.version, glossary.horizon, cues))
 
 

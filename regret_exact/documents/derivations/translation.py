@@ -57,7 +57,8 @@ class Translation:
     def beside(self, sides: Sequence[Formula]) -> list[Term]:
         """Other trees in the same letters, if they need no constant or label of their own."""
         other = copy(self)
-        other.constants, other.indices = self.constants.copy(), copy(self.indices)
+        other.constants, other.indices = Constants(self._sizes), copy(self.indices)
+        other.constants.terms |= self.constants.terms
         other.indices.free, other.indices.labels, other.indices.taken_for_granted = {}, set(), set()
         terms = [*map(other.term, sides)]
         is_same = other.constants.terms == self.constants.terms
@@ -75,10 +76,8 @@ class Translation:
             second, first = named[max(named)], named.get("A") or self.indices.arm(FIRST_ARM, {})
 
             def summed(factors: list[Term]) -> Term:
-                term = multiplied(factors)
-                return (
-                    Sum(second, term) - _at(term, second, first) if second in free(term) else term
-                )
+                x = multiplied(factors)
+                return Sum(second, x) - _at(x, second, first) if second in free(x) else x
 
             yield [reduce(add, map(summed, monomials(side)), ZERO) for side in self.sides]
 
@@ -118,8 +117,8 @@ class Translation:
                     smallest = self._constant(SMALLEST_GAP, scope)
                     self.constants.facts[smallest] = gap[i] >= smallest
                     return smallest
-            case Call("sum" | "largest" | "smallest" as kind, (Name() as index, first, last, body)):
-                return self._ranging(kind, index, first, last, body, scope)
+            case Call("sum" | "largest" | "smallest" as kind, (Name(), _, _, _) as parts):
+                return self._ranging(kind, parts, scope)
             case Call(function, _) if function in (*FUNCTIONS, "_", "apply"):
                 return self._constant(tree, scope)
             case Call(function, parts):
@@ -146,12 +145,10 @@ class Translation:
 
     def _is_a_product(self, symbol: Formula, bracket: Formula) -> bool:
         """Another letter before a bracket may be a function."""
-        if isinstance(symbol, Name):
-            is_a_factor = (
-                symbol.name in _FACTORS and bool(primitives(bracket)) and not is_arm(bracket)
-            )
-            return is_a_factor or symbol.name in self._sizes
-        return bool(primitives(symbol))
+        if not isinstance(symbol, Name):
+            return bool(primitives(symbol))
+        is_a_factor = symbol.name in _FACTORS and bool(primitives(bracket)) and not is_arm(bracket)
+        return is_a_factor or symbol.name in self._sizes
 
     def _letter(self, name: str, scope: Enclosing) -> Term:
         indices = self.indices
@@ -237,15 +234,9 @@ class Translation:
         chosen = self.indices.arm(arm, scope)
         return replaced(body, {Y[when]: best_mean - _gap(chosen), A[when]: chosen}.get)
 
-    def _ranging(
-        self,
-        kind: str,
-        letter: Name,
-        first: Formula,
-        last: Formula,
-        tree: Formula,
-        scope: Enclosing,
-    ) -> Term:
+    def _ranging(self, kind: str, parts: Sequence[Formula], scope: Enclosing) -> Term:
+        letter, first, last, tree = parts
+        assert isinstance(letter, Name)
         sort = ROUND if is_over_rounds(letter, last, tree) else ARM
         if len(scope) >= MAX_NESTED_SUMS or not names(last).isdisjoint(scope):
             raise Foreign

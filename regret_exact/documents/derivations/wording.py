@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 
-from regret_exact.documents.derivations.readings import Interpretation
+from regret_exact.documents.derivations.readings import Assumed, Interpretation
 from regret_exact.documents.derivations.refuting import Refutation
 from regret_exact.exact.formatting import decimal_places, fixed_text, short_text
 from regret_exact.formulas.tree import names
 from regret_exact.problems.findings import Finding
-from regret_exact.proof.kernel.rules import Statement
+from regret_exact.proof.kernel.rules import Theorem, statement
 from regret_exact.proof.kernel.terms import REAL, is_known
 
 MAX_PLACES = 6
 
 
-def proved(fact: Statement, reading: Interpretation) -> Finding:
-    unfolding, terms = reading.unfolding, reading.terms
+def proved_step(
+    sign: str, readings: Sequence[Interpretation], assumed: Collection[Assumed] = ()
+) -> Finding | None:
+    """Under the first reading that has a proof."""
+    return next((_proved(x, y) for y in readings if (x := y.proof(sign, assumed))), None)
+
+
+def _proved(theorem: Theorem, reading: Interpretation) -> Finding:
+    fact, unfolding, terms = statement(theorem), reading.unfolding, reading.terms
     assumed = (name for name, _ in fact.assumptions if name)
     named = sorted({*fact.hypotheses, *terms.indices.taken_for_granted, *assumed})
     letters = sorted(terms.constants.letters)
@@ -28,7 +35,7 @@ def proved(fact: Statement, reading: Interpretation) -> Finding:
     return Finding("", "proved", notes=(f"Hypotheses: {'; '.join(named) or 'none'}.{chosen}",))
 
 
-def refuted(found: Refutation, readings: Sequence[Interpretation]) -> Finding:
+def refuted_step(found: Refutation, readings: Sequence[Interpretation]) -> Finding:
     """The refutation is of the first reading."""
     (world, play, witness), terms = found, readings[0].terms
     sign, values = -1 if terms.losses else 1, witness.variables

@@ -121,6 +121,11 @@ class Cue(Enum):
         return bool(re.search(self.value, text))
 
 
+SHAPING = (
+    *(Cue.LOSSES, Cue.SMALLEST_IS_BEST, Cue.FIRST_IS_BEST, Cue.TWO_ARMS, Cue.VARIANCES),
+    *(Cue.COUNTS_BEFORE, Cue.EXPECTED_COUNTS),
+)
+"""Those that can alter how a formula is read."""
 _FOR_A_SECTION = (Cue.A_SPECIAL_CASE, Cue.AN_EXAMPLE, Cue.ANOTHER_LANGUAGE)
 _SYMBOL = r"\$([^$=<>+]{1,24})\$"
 _DESCRIBED = re.compile(
