@@ -20,7 +20,6 @@ from regret_exact.engine.all_means.moments import ExactMoments, FloatMoments, Mo
 from regret_exact.engine.all_means.spans import span_of
 from regret_exact.engine.all_means.terms import Powers, Sum
 from regret_exact.engine.values.names import (
-    SUMS,
     Quantity,
     conditioned,
     is_statistic,
@@ -55,10 +54,14 @@ _ZERO, _ONE = Plain(Numeral(Fraction(0))), Plain(Numeral(Fraction(1)))
 
 
 class AsSums(Reading[_Piece]):
-    """`fixed` holds the symbols, which hide other names, and the quantities that are not random."""
+    """`fixed` holds the symbols and the quantities that are not random."""
 
     def __init__(
-        self, algebra: Algebra, fixed: Mapping[Quantity, Sum], arms: Sequence[str], moments: Moments
+        self,
+        algebra: Algebra,
+        fixed: Mapping[Name | Quantity, Sum],
+        arms: Sequence[str],
+        moments: Moments,
     ) -> None:
         super().__init__(self._meaning_of, arms)
         self.algebra, self._fixed, self._moments = algebra, fixed, moments
@@ -149,11 +152,11 @@ class AsSums(Reading[_Piece]):
             for fault in faults:
                 self._fault(fault)
             return value
-        found = Quantity(node.name) if isinstance(node, Name) else quantity(node, self.arms)
-        if found is None or found in self._fixed:
-            return found and self._fixed[found]
+        found = node if isinstance(node, Name) else quantity(node, self.arms)
+        if found is None or isinstance(found, Name) or found in self._fixed:
+            return found and self._fixed.get(found)
         if found.arm is None:
-            return summed(found, node) if found.name in SUMS else None
+            return summed(found, node)
         return Plain(Call(found.name, (Text(self.arms[found.arm]),)), is_random=True)
 
     def _statistic(self, node: Call) -> _Piece:

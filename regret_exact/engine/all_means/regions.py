@@ -21,14 +21,13 @@ from regret_exact.engine.all_means.spans import Span
 from regret_exact.engine.all_means.terms import Sum
 from regret_exact.engine.job import MAX_FLOAT_WEIGHT_HORIZON, Job
 from regret_exact.engine.mass import Weights
-from regret_exact.engine.values.names import Quantity, is_linear, is_statistic
+from regret_exact.engine.values.names import Quantity, is_linear, is_statistic, mean_reward, reads
 from regret_exact.exact.budget import Progress
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.numbers import Number, is_symbolic, tidy
 from regret_exact.exact.ring import Ring
 from regret_exact.formulas.exactly import exact_value
-from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.tree import Call, Formula, Name, OverArms, call, names, rewrite, walk
+from regret_exact.formulas.tree import Call, Formula, Name, OverArms, call, rewrite, walk
 from regret_exact.model.lattice import Layer
 
 MAX_RIVALS = 8
@@ -114,12 +113,12 @@ class Question:
                 algebra.learn(condition.atoms[0].function, *condition.atoms[0].arguments)
 
         means = tuple(map(self._lift, bandit.means))
-        fixed = {Quantity("mu", arm): mean for arm, mean in enumerate(means)}
+        fixed: dict[Name | Quantity, Sum] = {Quantity("mu", i): x for i, x in enumerate(means)}
         fixed |= {
             Quantity("horizon"): algebra.number(horizon),
             Quantity("K"): algebra.number(len(means)),
         }
-        fixed |= {Quantity(name): self._lift(x) for name, x in self.symbols.items()}
+        fixed |= {Name(name): self._lift(x) for name, x in self.symbols.items()}
         if best:
             top = self._lift(best[0])
             for mean in sorted(dict.fromkeys(bandit.means), key=lambda x: x not in best):
@@ -144,12 +143,10 @@ class Question:
         if not isinstance(node, Call) or not (node.function == "=" or is_statistic(node)):
             return None
         body, arms = node.arguments[0], self.job.bandit.arms
-        is_regret = node.function == "E" and "best_mean" in names(body) - self.symbols.keys()
+        is_regret = node.function == "E" and reads(body, arms, ["best_mean"])
         if not is_regret or not is_linear(body, arms):
             return node
-        reward: dict[Formula, Formula] = {
-            Name("total_reward"): parse("horizon*best_mean - pseudo_regret")
-        }
+        reward: dict[Formula, Formula] = {call("total_reward"): mean_reward(node)}
         return call("E", rewrite(body, lambda x: x if is_statistic(x) else reward.get(x)))
 
     def _lift(self, number: Number) -> Sum:

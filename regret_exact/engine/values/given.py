@@ -9,9 +9,9 @@ from regret_exact.engine.values.names import (
     RANDOM,
     Quantity,
     is_linear,
+    mean_reward,
     quantity,
     summed,
-    written_at,
 )
 from regret_exact.engine.values.run import Run
 from regret_exact.engine.values.sums import over_law
@@ -63,7 +63,7 @@ class GivenCounts(Run):
             return self.meaning(node)
         if found.name == "total_reward" and total(self.counts) != self.horizon:
             # Rounded counts would give each regret its own figure.
-            return written_at("horizon*best_mean - pseudo_regret", node)
+            return mean_reward(node)
         if found.arm is None:
             return summed(found, node)
         each = 1 if found.name == "count" else self.fixed(Quantity("mu", found.arm), node)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeGuard
 
-from regret_exact.exact.errors import InputError
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import check, is_condition
 from regret_exact.formulas.tree import (
@@ -64,14 +63,13 @@ class Quantity(NamedTuple):
 def read_value(
     text: str | Formula, arms: Sequence[str], symbols: Collection[str] = (), what: str = "the value"
 ) -> Formula:
-    """A checked formula in `RANDOM`, `FIXED`, `STATISTICS` and the symbols, which hide names."""
+    """A checked formula in `RANDOM`, `FIXED`, `STATISTICS` and the symbols.
+
+    A symbol hides the name that it shares, but not the call, as in `horizon()`. Every quantity
+    becomes such a call, so that the names left are symbols.
+    """
     if isinstance(text, str):
         return _read(text, tuple(arms), tuple(symbols), what)
-    # Definitions are written in these names, so a symbol of the same name would capture them.
-    for name in {*RANDOM, *FIXED}.intersection(symbols) - {*OF_AN_ARM, "K"}:
-        raise InputError(
-            f"{name} names both a symbol and a quantity of the run. Rename the symbol."
-        )
     _check(text, arms, symbols)
     return _expanded(text, symbols)
 
@@ -84,7 +82,7 @@ def _read(text: str, arms: tuple[str, ...], symbols: tuple[str, ...], what: str)
 
 def quantity(node: Formula, arms: Sequence[str]) -> Quantity | None:
     match node:
-        case Name(name) if name in NAMES:
+        case Call(name, ()) if name in NAMES:
             return Quantity(name)
         case Call(name, (arm,)) if name in OF_AN_ARM:
             return Quantity(name, arm_of(arm, arms))
@@ -143,7 +141,12 @@ def conditioned(statistic: Call) -> tuple[tuple[Formula, ...], Formula | None]:
 
 def written_at(text: str, node: Formula) -> Formula:
     """A definition, all of whose errors point at the node that it stands for."""
-    return placed(parse(text), node.place)
+    return _expanded(placed(parse(text), node.place), ())
+
+
+def mean_reward(node: Formula) -> Formula:
+    """In place of the total reward, within an expectation that is linear in it."""
+    return written_at("horizon*best_mean - pseudo_regret", node)
 
 
 def summed(wanted: Quantity, node: Formula) -> Formula:
@@ -189,15 +192,22 @@ def _check(formula: Formula, arms: Sequence[str], symbols: Collection[str]) -> N
                 f"mean could be either of two things. Write mu({arms[-1]}) for an arm's true mean, "
                 f"average({arms[-1]}) for the mean of its rewards, or E(...) for an expectation."
             )
-    check(formula, (*symbols, *NAMES), CALLS)
+    as_names = rewrite(formula, lambda x: Name(x.function) if _is_bare(x) else None)
+    check(as_names, (*symbols, *NAMES), CALLS)
     visit(formula)
+
+
+def _is_bare(node: Formula) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.function in NAMES and not node.arguments
 
 
 def _expanded(formula: Formula, symbols: Collection[str], loops: Collection[str] = ()) -> Formula:
     def change(node: Formula) -> Formula | None:
         match node:
-            case Name(name) if name in DEFINITIONS and name not in (*symbols, *loops):
-                return _expanded(written_at(DEFINITIONS[name], node), ())
+            case Name(name) if name in NAMES and name not in (*symbols, *loops):
+                return _expanded(Call(name, (), place=node.place), ())
+            case Call(name, ()) if name in DEFINITIONS:
+                return written_at(DEFINITIONS[name], node)
             case Call(name, (arm,)) if name in DEFINITIONS:
                 given = arm if isinstance(arm, Name) else Text(label(arm))
                 return substitute(written_at(DEFINITIONS[name], node), {"i": given})

@@ -71,8 +71,8 @@ class Run:
 
     def meaning(self, node: Name | Call) -> Meaning | None:
         """The scope outside any statistic."""
-        if isinstance(node, Name) and node.name in self.symbols:
-            return self.symbols[node.name]
+        if isinstance(node, Name):
+            return self.symbols.get(node.name)
         if is_statistic(node):
             return self.statistic(node)
         found = quantity(node, self.arms)

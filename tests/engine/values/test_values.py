@@ -14,6 +14,7 @@ from regret_exact import (
     Path,
     analyze,
     analyze_grid,
+    maximize,
     tree,
 )
 from regret_exact.engine import dropping
@@ -108,6 +109,16 @@ def test_symbols_may_be_written_together_and_hide_other_names():
     assert value(shadowed, "benchmark + T") == 5 * T
 
 
+@pytest.mark.parametrize("name", ["horizon", "best_mean", "total_reward", "pseudo_regret", "K"])
+def test_a_symbol_does_not_capture_a_name_inside_a_definition(name):
+    bandit, x = Bandit.bernoulli([name, 0], best="A"), sympy.Symbol(name)
+    result = analyze(bandit, "roundrobin", 4)
+    assert value(result, f"E(realized_regret + {name})") == 3 * x
+    assert value(result, f"E({name}*reward_noise^2)") == 2 * x**2 - 2 * x**3
+    worst = maximize(bandit, "roundrobin", 4, f"E(realized_regret) + {name} + T")
+    assert 7 in Enclosure.of(worst.value)
+
+
 @pytest.mark.parametrize("horizon", [5, 30])
 def test_irrational_values_are_enclosed(horizon):
     result = analyze(COINS, "thompson", horizon)
@@ -153,6 +164,10 @@ def test_an_undefined_value_gives_its_probability_and_the_repair(arithmetic):
         value(result, "E(average(B))")
     with pytest.raises(Undefined, match=r"logarithm.*0\.12"):
         value(result, "E(ln(count(A)))")
+    with pytest.raises(Undefined, match=r"require one, as in P\(S\(A\) != 0 and 1/S\(A\) > 0\)"):
+        value(result, "P(1/S(A) > 0)")
+    with pytest.raises(Undefined, match=r"E\(\.\.\. \| count\(B\) > 0\)"):
+        value(result, f"E(average(B){' + 1' * 20})")
     with pytest.raises(Undefined, match="never happens"):
         value(result, "E(S(A) | count(A) > 3)")
 
