@@ -13,11 +13,9 @@ from regret_exact.cli.user_policy import named_policies
 from regret_exact.exact.budget import HUGE, Budget
 from regret_exact.exact.errors import InputError, quoted
 from regret_exact.exact.gate import one_of, positive
-from regret_exact.model.bandit import Bandit
-from regret_exact.policies import Policy, as_policy
 from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
 from regret_exact.problems.problem import PolicyProblem, Problem, singles
-from regret_exact.problems.reader import about, bandit_from, checked_keys, problem_from
+from regret_exact.problems.reader import about, checked_keys, problem_from
 from regret_exact.problems.toml import read_toml
 
 File = Annotated[
@@ -120,20 +118,6 @@ class PolicyOptions:
             raise InputError("This needs a policy. Give --means, --policy and --horizon.")
         with about(file):
             return [x for x in singles(problem_from(keys)) if isinstance(x, PolicyProblem)]
-
-    def read_bandit(self, file: Path | None = None, bernoulli: bool = True) -> Bandit:
-        """The arms alone. Without `bernoulli`, means may be any real numbers."""
-        keys = self.read_keys(file)
-        with about(file):
-            return bandit_from(keys, bernoulli)
-
-    def read_policy(self, file: Path | None = None) -> Policy | None:
-        """The one policy, if any is given."""
-        policy = self.read_keys(file).get("policy")
-        if isinstance(policy, dict):
-            raise InputError("This takes one policy, not several.")
-        with about(file):
-            return None if policy is None else as_policy(policy)
 
 
 @dataclass(frozen=True)

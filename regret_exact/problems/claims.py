@@ -100,7 +100,7 @@ class ClaimReader:
                             text, quantity, given, what, ListEntry(name, place, len(row))
                         )
             elif name in QUANTITIES[kind]:
-                yield self._value(name, Name(name), value, what)
+                yield self._value(name, self._named(name), value, what)
             elif name != "assume":
                 text = " ".join(str(key).split())
                 yield self._value(text, self._quantity(text, kind), value, what)
@@ -115,6 +115,10 @@ class ClaimReader:
             given = re.sub(r"(?i)\bmax(?= ?\()", "max", given)
         return Claim(text, call("=", quantity, self.formula(given, what)), True, entry)
 
+    def _named(self, name: str) -> Formula:
+        """A key means the quantity, even if a symbol has its name."""
+        return call(name) if name in self.symbols else Name(name)
+
     def _quantity(self, key: str, kind: type) -> Formula:
         name = folded(key)
         is_word = re.fullmatch(r"\w+", name) and key not in (*NAMES, *self.symbols)
@@ -126,7 +130,7 @@ class ClaimReader:
         # The simplest events are read as keys are, whatever their letter case and hyphens.
         event = _EVENT.fullmatch(key) if len(key) < 1000 else None
         if event and is_numeral(event[4]) and (event[2] in self.arms or folded(event[1]) in LAWS):
-            variable = call("count", Text(event[2])) if event[2] else Name(folded(event[1]))
+            variable = call("count", Text(event[2])) if event[2] else self._named(folded(event[1]))
             relation = {"==": "=", "≤": "<=", "≥": ">="}.get(event[3], event[3])
             return call("P", call(relation, variable, Fraction(rational(event[4], "the bound"))))
         return self.formula(key, "the claim")

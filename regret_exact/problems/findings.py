@@ -54,7 +54,9 @@ class Finding:
             "file": self.file,
             "line": self.line,
             **{name: json_value(x) for name, x in numbers.items() if x is not None},
-            "counterexample": {k: x if k == "horizon" else json_value(x) for k, x in point.items()},
+            "counterexample": {
+                k: x if isinstance(x, int) else json_value(x) for k, x in point.items()
+            },
             "mistakes": list(self.mistakes),
             "notes": list(self.notes),
         }

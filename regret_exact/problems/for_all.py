@@ -88,7 +88,8 @@ class ForAll:
         if outcome.suspect:
             point, horizon = outcome.suspect
             result = analyze(self.bandit.subs(point), policy.subs(point), horizon, budget=budget)
-            if wrong := self._refuted(Bench(result, self.strict), point, {"horizon": horizon}):
+            rounds = {"T" if "horizon" in point else "horizon": horizon}
+            if wrong := self._refuted(Bench(result, self.strict), point, rounds):
                 return replace(wrong, notes=(*wrong.notes, *notes))
             notes.append(f"It is in doubt at {point_text(point)}, {_at([horizon])}.")
         return Finding("", "inconclusive", notes=tuple(notes))
@@ -149,8 +150,8 @@ class ForAll:
         is_wrong = found.verdict == "wrong"
         return replace(found, counterexample=where, notes=notes) if is_wrong else None
 
-    def _cases(self, bench: Bench) -> Iterator[tuple[Run, Region]]:
-        """For each arm that may be best: what formulas then are, and where."""
+    def _cases(self, bench: Bench) -> Iterator[tuple[Run, Region, list[Number]]]:
+        """For each arm that may be best: what formulas then are, where, and what is above 0."""
         bandit, result = self.bandit, bench.result
         counts = result.expected_counts if isinstance(result, Allocation) else ()
         assumed = [sides(link) for each in self.assumptions for link in links(each)]
@@ -159,12 +160,14 @@ class ForAll:
             if (region := _narrowed(bandit.region, [*leads, *counts])) is None:
                 continue
             run, margins = run_of(_on(replace(bandit, best=best), result, {}), bench.horizon), []
+            positive: list[Number] = []
             for relation, left, right in filter(None, assumed):
                 # An assumption that cannot be used only leaves more to prove.
                 if (margin := _exactly(run, call("-", right, left))) is not None:
                     margins += [sign * margin for sign in {-1, 1} - _SIGNS[relation]]
-            if (region := _narrowed(region, margins)) is not None:
-                yield run, region
+                    positive += margins[-1:] * (relation in ("<", ">"))
+            if (region := _narrowed(region, margins, positive)) is not None:
+                yield run, region, positive
 
 
 def _at(horizons: Sequence[int]) -> str:
@@ -206,14 +209,17 @@ def _on(bandit: Bandit, result: Result | Bandit, point: Mapping[str, Fraction]) 
     return bandit
 
 
-def _narrowed(region: Region, not_negative: Iterable[Number]) -> Region | None:
+def _narrowed(
+    region: Region, not_negative: Iterable[Number], positive: Iterable[Number] = ()
+) -> Region | None:
     """None if nothing is left."""
     try:
         for number in not_negative:
             region = region.requiring(number, "")
     except InputError:
         return None
-    return None if region.is_empty else region
+    is_empty = region.is_empty or any(region.bounds(x)[1] <= 0 for x in positive)
+    return None if is_empty else region
 
 
 def _exactly(run: Run, formula: Formula) -> Number | None:
@@ -224,12 +230,15 @@ def _exactly(run: Run, formula: Formula) -> Number | None:
     return None if isinstance(value, Enclosure) else value
 
 
-def _follows(link: Formula, run: Run, region: Region) -> bool:
+def _follows(link: Formula, run: Run, region: Region, positive: Sequence[Number]) -> bool:
     with suppress(Undecided):
         return bool(run.value(link))
     relation, left, right = sides(link) or ("", link, link)
     if not relation or (difference := _exactly(run, call("-", left, right))) is None:
         return False
     lower, upper = region.bounds(difference)
-    signs = range((lower > 0) - (lower < 0), (upper > 0) - (upper < 0) + 1)
-    return set(signs) <= _SIGNS[relation]
+    signs = set(range((lower > 0) - (lower < 0), (upper > 0) - (upper < 0) + 1))
+    # The sides may meet only where a strict assumption fails.
+    if 0 in signs and _narrowed(region, [difference, -difference], positive) is None:
+        signs.remove(0)
+    return signs <= _SIGNS[relation]

@@ -94,7 +94,7 @@ def _misreadings(result: Result, formula: Formula) -> Iterator[_Misreading]:
         # Every gap falls by the gap of the arm that is taken for the best.
         drop = call("gap", Text(label))
         lower = {
-            x: call("-", Name(x), call("*", Name("horizon"), drop)) for x in (*REGRETS, "benchmark")
+            x: call("-", Name(x), call("*", call("horizon"), drop)) for x in (*REGRETS, "benchmark")
         }
         lower |= {"gap": call("-", parse("gap(i)"), drop), "best_mean": call("mu", Text(label))}
         explanation = (

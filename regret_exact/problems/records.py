@@ -19,6 +19,7 @@ from regret_exact.exact.errors import InputError, Undecided, Undefined, quoted
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.gate import rational, sequence
 from regret_exact.exact.numbers import Value, is_symbolic, tidy, total
+from regret_exact.formulas.tree import call
 from regret_exact.model.allocation import Allocation
 from regret_exact.model.bandit import Bandit, arm_labels
 from regret_exact.model.path import Path
@@ -175,7 +176,7 @@ def _quantities(result: Path | Allocation, names: Iterable[str]) -> Record:
     return {
         name: list(getattr(result.bandit if name == "gaps" else result, name))
         if name in PER_ARM
-        else run.value(name)
+        else run.value(call(name))
         for name in names
     }
 

@@ -66,7 +66,8 @@ def test_symbols_that_are_named_like_quantities(run):
     line = "check --policy uniform --horizon 4 --means"
     claim = "--assume 'gap >= 0' --claim 'E(pseudo_regret) <= T*gap'"
     assert "proved" in run(f"{line} mu,mu-gap {claim}").out
-    assert "Rename the symbol" in run(f"{line} horizon,q --claim 'T <= 1'").err
+    shown = run(f"{line} horizon,q --claim 'T <= 1'").out
+    assert ("wrong" in shown, "T = 4" in shown, "horizon = " in shown) == (True, True, True)
 
 
 def test_nothing_that_is_said_twice_is_dropped():

@@ -1,6 +1,6 @@
 import pytest
 
-from regret_exact import Bandit, analyze
+from regret_exact import Bandit, InputError, analyze
 from regret_exact.engine.job import Job
 from regret_exact.problems import check
 
@@ -50,3 +50,11 @@ def test_a_proof_at_many_horizons_says_how_far_it_reaches_and_where_it_is_closes
 def test_an_assumption_narrows_the_means_of_a_path(assume, verdict):
     report = check({"means": "p,q", "assignments": "B,B"}, "pseudo_regret >= 1", assume=assume)
     assert report.findings[0].verdict == verdict
+
+
+def test_a_strict_claim_needs_a_strict_assumption():
+    keys, claim = {"means": "p,q", "expected_counts": [70, 30]}, "E(pseudo_regret) > 0"
+    assert check(keys, claim, assume="p > q").findings[0].verdict == "proved"
+    assert check(keys, claim, assume="p >= q").findings[0].verdict == "wrong"
+    with pytest.raises(InputError, match="Nothing meets"):
+        check(keys, claim, assume=["p > q", "q >= p"])

@@ -28,6 +28,7 @@ def known_part(new, old):
         ("symbols", "--no-laws"),
         ("spellings", "--no-laws"),
         ("keys", ""),
+        ("names", ""),
         ("events", "--joint --counts --quantiles 0.5"),
         ("prior", "--rounds"),
     ],
@@ -44,6 +45,7 @@ def test_a_problem_gives_the_result_that_was_stored(run, name, options):
     ("name", "verdicts"),
     [
         ("keys", ["exact"] * 3 + ["holds"] * 4),
+        ("names", ["exact"] * 4),
         ("events", ["exact", "exact", "rounded"] + ["exact"] * 6),
     ],
 )
