@@ -30,7 +30,6 @@ class _Table(NamedTuple):
 
 
 _Value: TypeAlias = Fraction | Intervals | _Table
-_ARRAYS = {Intervals, _Table}
 
 
 class _OnIntervals(Reading[_Value]):
@@ -50,12 +49,13 @@ class _OnIntervals(Reading[_Value]):
         return value if isinstance(value, _Value) else Intervals.of(value)
 
     def apply(self, function: Function, arguments: Sequence[_Value]) -> _Value:
-        if not _ARRAYS.isdisjoint(map(type, arguments)):
+        fractions = [x for x in arguments if not isinstance(x, Intervals | _Table)]
+        if len(fractions) < len(arguments):
             return _together(function.floats, arguments)
         if function.name not in RATIONAL:
-            return _at_fractions(function.floats, *arguments)
+            return _at_fractions(function.floats, *fractions)
         try:
-            return self.constant(function.exact(*arguments))
+            return self.constant(function.exact(*fractions))
         except InputError:
             return Intervals(np.nan, np.nan)
 

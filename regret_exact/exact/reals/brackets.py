@@ -58,7 +58,8 @@ def normal_quantile(level: Intervals) -> Intervals:
         proven = np.where(side * flip < 0, cdf.upper < tail, cdf.lower > tail)
         return np.where(level == 0.5, 0, np.where(proven, x, np.nan))
 
-    return _bracket(_normal_guess, end, [level.lower], [level.upper])
+    # Near 1, the last digit of a level moves the quantile by more than the bracket is wide.
+    return _bracket(_normal_guess, end, [level.lower], [level.upper], alike=0)
 
 
 def _rough_normal(level: Floats) -> Floats:
@@ -179,17 +180,19 @@ def _bracket(
     end: Callable[..., Floats],
     least: Sequence[Floats],
     most: Sequence[Floats],
+    alike: float = 2.0**-47,
 ) -> Intervals:
     """A function's bounds, from the arguments that make it least and those that make it most.
 
-    `end(side, *arguments, guess)` gives a proven bound on that side of the function.
+    `end(side, *arguments, guess)` gives a proven bound on that side of the function. One guess
+    serves both sides if their arguments differ by no more than the share `alike`.
     """
     arrays = np.array(np.broadcast_arrays(*least, *most))
     shape, ends = arrays.shape[1:], arrays.reshape(2, len(least), -1)
     if not ends.size:
         return Intervals(arrays[0], arrays[0])
     guesses = [elementary.in_blocks(guess, *ends[0])] * 2
-    if (abs(ends[0] - ends[1]) > 2.0**-47 * abs(ends[0])).any():
+    if (abs(ends[0] - ends[1]) > alike * abs(ends[0])).any():
         guesses[1] = elementary.in_blocks(guess, *ends[1])
     sides = np.repeat([-1.0, 1.0], len(guesses[0]))
     bounds = elementary.in_blocks(end, sides, *np.hstack([*ends]), np.hstack(guesses))

@@ -346,9 +346,3 @@ def _is_not_zero(polynomial: Coefficients, y: Base, bits: int) -> bool:
         point = _monomial_ball(frozenset([(y, mpq(1))]), bits)
         terms = (to_ball(c) * point ** ball_of(order) for order, c in polynomial.items())
         return sum(terms, flint.arb(0)) != 0
-
-
-def to_sympy(x):  # type: ignore[no-untyped-def]
-    from regret_exact.exact.reals import transcendental
-
-    return transcendental.to_sympy(x)

@@ -37,3 +37,12 @@ def test_beta_quantiles_are_bracketed_for_small_and_large_parameters():
     for level, *shape, lower, upper in np.c_[levels, a, b, ends.lower, ends.upper][:30].tolist():
         below, above = (mp.betainc(*shape, 0, x, regularized=True) for x in (lower, upper))
         assert below <= level <= above
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["normal_quantile(1 - 1/t)", "beta_quantile(1 - 1/t, 30, 9)", "kl_upper(1 - 1/t, ln(t)/t)"],
+)
+def test_rounded_arguments_near_one_still_give_tight_bounds(text):
+    ends = bounds(parse(text), {"t": np.geomspace(2, 10**6, 200).astype(int)})
+    assert (ends.upper - ends.lower < 1e-6).all()
