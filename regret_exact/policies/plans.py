@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
@@ -34,7 +34,7 @@ from regret_exact.policies.largest import TIES
 from regret_exact.policies.parameters import Parameter, choice
 from regret_exact.policies.points import Chances, Points, evenly_among, planned
 from regret_exact.policies.policy import Explanation, Policy, Quantity
-from regret_exact.policies.setting import SINGLE_PRECISION, Clock, Setting, Traits
+from regret_exact.policies.setting import DOUBLE_PRECISION, SINGLE_PRECISION, Clock, Setting, Traits
 from regret_exact.policies.typed import typed_formula
 from regret_exact.policies.wrappers import without_steps
 
@@ -118,6 +118,13 @@ def _read_radius(given: object, name: str) -> Formula:
     return radius
 
 
+@lru_cache(maxsize=1 << 16)
+def _radius_at(formula: Formula, pulls: int, total: Fraction, clock: Clock) -> Exact:
+    radius = exact_value(formula, arm_names(pulls, total, clock.names()))
+    assert isinstance(radius, Exact)
+    return radius
+
+
 class SuccessiveElimination(_Planning):
     """The active arms in turn. After each pass, an arm is dropped if its average plus radius is
     below another active arm's average less radius.
@@ -134,36 +141,38 @@ class SuccessiveElimination(_Planning):
         return replace(traits, is_rational=True, on_arrays=False)
 
     def radius_of(self, arm: int, counts: Counts, clock: Clock) -> Exact:
-        names = arm_names(counts.pulls[arm], counts.sums[arm], clock.names())
-        radius = exact_value(self.radius, names)
-        assert isinstance(radius, Exact)
-        return radius
+        return _radius_at(self.radius, counts.pulls[arm], counts.sums[arm], clock)
 
     def remember(self, memory: _Pass | None, arm: int, reward: Fraction) -> Hashable:
         """The steps of the latest pass. The counts tell which arms were active before it."""
         return (*memory, (arm, reward)) if memory and arm > memory[-1][0] else ((arm, reward),)
 
     def decide(self, layer: Layer, setting: Setting) -> Decision:
-        exact = layer.exactly(setting.outcomes) if isinstance(layer, Points) else layer
-        if not (due := self._due(exact, setting, 0)).any(axis=0).all():
+        now, tiny = layer, 0.0
+        if isinstance(layer, Points):
+            now, tiny = layer.exactly(setting.outcomes), DOUBLE_PRECISION * setting.reward_size
+        before = without_steps(now, [x if isinstance(x, tuple) else () for x in now.memories])
+        ahead = ~np.logical_or.accumulate((now.pulls > before.pulls)[::-1])[::-1]
+
+        def queue(slack: float) -> Mask:
+            """The active arms that this pass has yet to reach, and then those of the next."""
+            earlier, later = (self._active(x, setting, slack) for x in (before, now))
+            return np.vstack([earlier & ahead, later])
+
+        def front(surely: Mask, possibly: Mask) -> Mask:
+            due = possibly & (surely.cumsum(axis=0) == surely)
+            return np.asarray(due[: setting.arms] | due[setting.arms :])
+
+        if not (due := front(own := queue(tiny), own)).any(axis=0).all():
             raise self.radius.error(_NEGATIVE)
-        if not isinstance(layer, Points) or not _slack(setting):
+        if not (slack := _slack(setting)):
             return evenly_among(layer, due)
-        possible = due | self._due(exact, setting, _slack(setting))
+        possible = due | front(queue(-slack), queue(slack))
         certain = due & (possible.sum(axis=0) == 1)
         return Chances(due * 1.0, ranges=np.array([certain, possible], float))
 
-    def _due(self, layer: Layer, setting: Setting, slack: float) -> Mask:
-        """[arm, row]: the next active arm in this pass, or else the first in the next."""
-        before = without_steps(layer, [x if isinstance(x, tuple) else () for x in layer.memories])
-        ahead = ~np.logical_or.accumulate((layer.pulls > before.pulls)[::-1])[::-1]
-        ends = zip(self._active(before, setting, slack), self._active(layer, setting, slack))
-        surely, possibly = (np.vstack([earlier & ahead, now]) for earlier, now in ends)
-        due = possibly & (surely.cumsum(axis=0) == surely)
-        return np.asarray(due[: setting.arms] | due[setting.arms :])
-
-    def _active(self, layer: Layer, setting: Setting, slack: float) -> tuple[Mask, Mask]:
-        """Between passes: the arms that surely stay, and those that may. Exact without slack."""
+    def _active(self, layer: Layer, setting: Setting, slack: float) -> Mask:
+        """`survivors` between two passes. Those in the last pass have the most pulls."""
         pulls, sums = layer.pulls, Intervals.of(layer.sums) / layer.lattice.denominator
         active, played = pulls == pulls.max(axis=0), pulls.sum(axis=0)
         radius = bounds(self.radius, arm_names(pulls, sums, setting.clock().names(played)))
@@ -172,14 +181,13 @@ class SuccessiveElimination(_Planning):
         surely, possibly = active.copy(), active.copy()
         for other in range(len(pulls)):
             rival = active[other] & (pulls[other] > 0) & (np.arange(len(pulls)) != other)[:, None]
-            surely &= ~rival | (high.lower - slack >= low.upper[other])
+            surely &= ~rival | (high.lower + slack >= low.upper[other])
             possibly &= ~(rival & (high.upper + slack < low.lower[other]))
-        rows = np.flatnonzero((surely != possibly).any(axis=0) & (not slack))
+        rows = np.flatnonzero((surely != possibly).any(axis=0))
         for row, counts in zip(rows, layer.select(rows).counts()):
-            arms = tuple(np.flatnonzero(active[:, row]).tolist())
-            kept = self.survivors(arms, counts, setting.clock(counts.round - 1), Fraction(0))
-            surely[:, row] = possibly[:, row] = [arm in kept for arm in range(len(pulls))]
-        return surely, possibly
+            arms, clock = np.flatnonzero(active[:, row]).tolist(), setting.clock(counts.round - 1)
+            surely[[*self.survivors(tuple(arms), counts, clock, Fraction(slack))], row] = True
+        return surely
 
     def explain(self, counts: Counts, memory: object, setting: Setting) -> Explanation:
         clock, rows = setting.clock(counts.round - 1), list[dict[str, Quantity]]()
