@@ -36,7 +36,7 @@ def jobs(small):
     )
     yield "Bayes-optimal value, T=400", partial(optimal_value, 90 if small else 400)
     yield "Bayes-optimal mean and variance, T=400", partial(optimal_moments, 90 if small else 400)
-    log = simulate(TEN, "Thompson", 1000, runs, seed=1).log
+    log = simulate(TEN, "Thompson", 1000, runs, seed=1).columns
     yield "audit, a million rows of ten-arm Thompson", partial(audit, log, TEN, "Thompson")
     if "--long" in sys.argv and not small:
         yield "Thompson(), T=1000, bounds", partial(regret, "Thompson", 1000)

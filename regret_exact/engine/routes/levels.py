@@ -17,6 +17,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import gcd
+from operator import mul
 from typing import TypeAlias
 
 import numpy as np
@@ -56,8 +57,6 @@ class ByLevels(Route):
     """[arm, n - 1]: lower bounds on the chance of at least n pulls."""
     opening: int
 
-    has_variances = False
-
     @classmethod
     def of(cls, job: Job, index: OwnIndex, progress: Progress | None) -> ByLevels | None:
         arms, size = job.setting.arms, job.horizon + 1
@@ -70,17 +69,20 @@ class ByLevels(Route):
         return cls(job, job.horizon, chances, _opening(index))
 
     @cached_property
-    def _lack(self) -> Fraction:
-        return Fraction(self.job.horizon - sum(map(sum, self.at_least)))
+    def _placed(self) -> list[Fraction]:
+        return [sum(own, Fraction(0)) for own in self.at_least]
 
-    @cached_property
+    @property
+    def _lack(self) -> Fraction:
+        return self.job.horizon - sum(self._placed, Fraction(0))
+
+    @property
     def expected_counts(self) -> Sequence[Value]:
-        arms = len(self.at_least)
-        return [self.mean(Additive.count(arm, arms)) for arm in range(arms)]
+        return [Enclosure(x, x + self._lack) for x in self._placed]
 
     def mean(self, quantity: Additive) -> Value:
         worths = [rational(x, "a mean") for x in self.worths(quantity)]
-        placed = sum(worth * sum(own) for worth, own in zip(worths, self.at_least) if worth)
+        placed = sum(map(mul, worths, self._placed))
         return Enclosure(min(worths), max(worths)) * self._lack + placed
 
     def arm_probabilities(self) -> Sequence[Sequence[Value]]:
@@ -92,17 +94,6 @@ class ByLevels(Route):
             rounds[t] = [Fraction(1, arms)] * arms if index.opening == "random" else in_turn
         lacks = (1 - sum(row) for row in checked(rounds))
         return [[Enclosure.between(x, x + lack) for x in row] for row, lack in zip(rounds, lacks)]
-
-    def variance(self, quantity: Additive) -> Value | None:
-        if (arm := _counted_arm(quantity)) is None:
-            return None
-        # Around a whole number c, E(N - c)^2 is c^2 plus 2(n - c) - 1 for each nth pull.
-        centre = round(sum(self.at_least[arm]))
-        terms = (chance * (2 * (n - centre) + 1) for n, chance in enumerate(self.at_least[arm]))
-        errors = 2 * self._lack * Enclosure(Fraction(-centre), Fraction(self.job.horizon))
-        offset = Enclosure.of(self.expected_counts[arm]) - centre
-        spread = errors + centre**2 + sum(terms) - offset * offset
-        return spread.clipped(0, spread.upper) * quantity.per_pull[arm] ** 2
 
     def has_law(self, *quantities: Additive) -> bool:
         return len(quantities) == 1 and _counted_arm(quantities[0]) is not None

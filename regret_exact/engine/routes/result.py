@@ -91,7 +91,7 @@ class Routed(Analysis):
         if not is_symbolic(self._route.horizon) and job.possible_states <= SWEPT_FOR_A_REPORT[kind]:
             return True
         if part == "variances":
-            return route.has_variances
+            return route.variance(self._counts[0]) is not None
         if part == "rounds":
             return not is_symbolic(self._route.horizon)
         if part == "joint":

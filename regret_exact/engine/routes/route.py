@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from regret_exact.engine.job import Job
 from regret_exact.exact.distribution import Distribution
@@ -29,8 +28,6 @@ class Additive:
 class Route(ABC):
     job: Job
     horizon: Number | int
-    has_variances: ClassVar[bool] = True
-    """Whether `variance` answers for every quantity."""
 
     @property
     @abstractmethod
@@ -40,9 +37,9 @@ class Route(ABC):
     def arm_probabilities(self) -> Sequence[Sequence[Value]]:
         """[round, arm]"""
 
-    @abstractmethod
     def variance(self, quantity: Additive) -> Value | None:
-        """None leaves it to the law."""
+        """None leaves it to the law. A route gives every variance or none."""
+        return None
 
     @abstractmethod
     def has_law(self, *quantities: Additive) -> bool: ...

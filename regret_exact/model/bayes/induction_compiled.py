@@ -15,7 +15,7 @@ from regret_exact.exact.compiling import kernel
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.exact.threads import CORES
-from regret_exact.model.bayes.induction import Blocks, Solution
+from regret_exact.model.bayes.induction import Blocks, Solution, across_arms
 from regret_exact.model.beta import Beta
 from regret_exact.model.likelihood import PriorLikelihood
 
@@ -31,8 +31,12 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     arms, blocks = len(priors), Blocks(len(priors), horizon)
     checkpoint(allocating=8 * blocks.size)
     values, side = np.empty(blocks.size), min(horizon // 24 + 1, MAX_SIDE)
-    mantissas, exponents = map(np.array, zip(*(_likelihoods(prior, horizon) for prior in priors)))
-    powers = np.ldexp(1.0, HEADROOM + arms - np.arange(HEADROOM + arms + 1076))
+    tables = [_likelihoods(prior, horizon) for prior in priors]
+    for start, pulls in checked(zip(blocks.starts.tolist(), blocks.pulls.T.tolist())):
+        final = across_arms(np.add, (np.arange(n + 1.0) for n in pulls))
+        final *= across_arms(np.multiply, (x[n, : n + 1] for (x, _), n in zip(tables, pulls)))
+        bits = across_arms(np.add, (x[n, : n + 1] for (_, x), n in zip(tables, pulls)))
+        np.ldexp(final, HEADROOM + bits, out=values[start : start + len(final)])
     # The narrowest types that will do, but few different ones, since each is compiled anew.
     places = np.uint32 if blocks.size < 2**32 else np.int64
     kinds: tuple[Array, Array] = (
@@ -56,14 +60,7 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
             if first < stop:
                 found[-left].append(_induct(values, *layout, close, 4 * underflow, *kinds))
 
-    def final(some: Integers) -> None:
-        _final(some, blocks.starts, blocks.pulls, values, mantissas, exponents, powers)
-
     with ThreadPoolExecutor(CORES) as pool:
-        for some in checked(
-            np.array_split(np.arange(len(blocks.starts)), blocks.size // 2**22 + 1)
-        ):
-            list(pool.map(final, np.array_split(some, CORES)))
         # Tiles that trail each other by two touch different blocks, so they can run side by side.
         for front in checked(range(0, 2 * horizon, side)):
             tiles = [(done, front - 2 * done) for done in range(0, horizon, side)]
@@ -84,49 +81,17 @@ def _error(arms: int, rounds: int) -> tuple[int, float]:
 
 
 def _likelihoods(prior: Beta, horizon: int) -> tuple[Floats, Integers]:
-    """[pulls, successes], each as a float in [1/2, 1] times 2 to the minus an exponent.
+    """[pulls, successes], each as a float in [1/2, 1] times a power of 2.
 
     The exact factors are rounded once, so there are five roundings however many the pulls.
     """
-    (wins, win_bits), (losses, loss_bits), (totals, total_bits) = (
-        (
-            np.array([int(x) / 2 ** x.bit_length() for x in powers]),
-            np.array([x.bit_length() for x in powers]),
-        )
-        for powers in PriorLikelihood(prior, horizon).rising_powers
-    )
+    powers = PriorLikelihood(prior, horizon).rising_powers
+    wins, losses, totals = np.array([[int(x) / 2 ** x.bit_length() for x in y] for y in powers])
+    win_bits, loss_bits, total_bits = np.array([[x.bit_length() for x in y] for y in powers])
     pulls, successes = np.arange(horizon + 1)[:, None], np.arange(horizon + 1)
     mantissas, shift = np.frexp(wins * losses[pulls - successes] / totals[pulls])
-    exponents = total_bits[pulls] - win_bits - loss_bits[pulls - successes] - shift
-    return mantissas, exponents
-
-
-@kernel()
-def _final(
-    blocks: Integers,
-    starts: Integers,
-    pulls: Integers,
-    values: Floats,
-    mantissas: Floats,
-    exponents: Integers,
-    powers: Floats,
-) -> None:
-    last = len(pulls) - 1
-    for block in blocks:
-        width = pulls[last, block] + 1
-        for row in range(np.prod(pulls[:last, block] + 1)):
-            # A likelihood of 1 has the exponent -1, so `powers` starts K places early.
-            mantissa, exponent, successes, rest = 1.0, len(pulls), 0, row
-            for arm in range(last - 1, -1, -1):
-                n = pulls[arm, block]
-                rest, s = divmod(rest, n + 1)
-                mantissa *= mantissas[arm, n, s]
-                exponent += exponents[arm, n, s]
-                successes += s
-            for s in range(width):
-                power = powers[min(exponent + exponents[last, width - 1, s], len(powers) - 1)]
-                chance = mantissa * mantissas[last, width - 1, s]
-                values[starts[block] + row * width + s] = chance * (successes + s) * power
+    exponents = win_bits + loss_bits[pulls - successes] - total_bits[pulls] + shift
+    return mantissas, exponents.astype(np.intc)
 
 
 @kernel()
@@ -146,15 +111,21 @@ def _induct(
 
     Indices are unsigned, so that Numba need not allow for negative ones and the loops vectorize.
     """
-    sizes = pulls[0, first:stop] + 1 - left
-    for arm in range(1, len(pulls)):
-        sizes *= pulls[arm, first:stop] + 1
-    room, count, none = sizes.sum() + 1 if close else 0, 0, kept.dtype.type(0)
-    breaks, kept = np.empty(room, breaks.dtype), np.empty(room, kept.dtype)
+    sizes, room, most = np.empty(stop - first, np.int64), 1, 0
+    for block in range(first, stop):
+        size = pulls[0, block] + 1 - left
+        for arm in range(1, len(pulls)):
+            size *= pulls[arm, block] + 1
+        sizes[block - first], room, most = size, room + (size if close else 0), max(most, size)
+    breaks, kept, count = np.empty(room, breaks.dtype), np.empty(room, kept.dtype), 0
     # Whole machine words, so that the search for changes can skip through them.
-    masks, option = np.zeros(sizes.max() // 8 * 8 + 8, kept.dtype), np.empty(sizes.max())
+    masks, option, none = (
+        np.zeros(most // 8 * 8 + 8, kept.dtype),
+        np.empty(most),
+        kept.dtype.type(0),
+    )
     words, per_word = masks.view(np.uint64), 8 // masks.itemsize
-    ones = np.ones(per_word, masks.dtype).view(np.uint64)[0]
+    ones = uint64(0x0101010101010101 if per_word > 1 else 1)
     for block in range(first, stop):
         start, size = successors[0, block], sizes[block - first]
         best, inner = values[start:], size

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regret_exact import Beta, InputError, TooLarge
-from regret_exact.model.bayes import polynomials, quadrature
+from regret_exact.model.bayes import polynomials, quadrature, two_arms
 from regret_exact.model.bayes.best_arm import (
     best_arm_along_runs,
     best_arm_probabilities,
@@ -92,6 +92,9 @@ def test_whole_priors_on_any_rows(problem):
     exact = best_arm_weights(priors, layer, floats=False)
     assert [[Fraction(int(w), exact.denominator) for w in x] for x in exact.weights.T] == expected
     assert_within_its_error(best_arm_weights(priors, layer, floats=True), expected)
+    if len(priors) == 2:
+        shapes = [x for prior in priors for x in (prior.alpha, prior.beta)]
+        assert_within_its_error(two_arms.on_layer(shapes, layer), expected)
 
 
 @pytest.mark.parametrize(
@@ -162,8 +165,9 @@ def test_priors_that_are_not_whole(shapes):
     assert holds(best_arm_probabilities(beliefs)[0], expected, width)
 
 
-def test_rows_with_priors_that_are_not_whole(either_form):
-    priors = [Beta("0.001", "1/3"), Beta("2.25", "0.01")]
+@pytest.mark.parametrize("tiny", ["0.001", "1e-50"])
+def test_rows_with_priors_that_are_not_whole(either_form, tiny):
+    priors = [Beta(tiny, "1/3"), Beta("2.25", "0.01")]
     layer = layer_of([((0, 0), (0, 0), 1), ((7, 30), (7, 0), 31), ((30, 7), (0, 0), 8)])
     expected = [[x.lower for x in best_arm_probabilities(b)] for b in beliefs_on(priors, layer)]
     assert_within_its_error(best_arm_weights(priors, layer, floats=True), expected)

@@ -16,7 +16,7 @@ from regret_exact.model.bayes.induction_compiled import solve_in_floats
     [
         ([Beta(), Beta(2, 1)], 53),
         ([Beta()], 4),
-        ([Beta()] * 9, 3),
+        pytest.param([Beta()] * 9, 3, marks=pytest.mark.slow),
         ([Beta(0.5, 3), Beta(), Beta()], 9),
         ([Beta("1e-200", 1)] * 2, 8),
     ],
