@@ -63,3 +63,9 @@ def test_nothing_is_settled_during_a_burn_in():
 def test_explore_then_commit_picks_the_worse_arm():
     result = analyze(Bandit.bernoulli([0.9, 0.2]), P.ExploreThenCommit(m=1), 10)
     assert result.count("B").pmf(9) == F(15, 100)
+
+
+@pytest.mark.parametrize(("radius", "arm"), [("1/6", 0), ("1/6 - 1e-30", 1)])
+def test_an_arm_that_only_just_reaches_the_leader_stays(radius, arm):
+    policy = P.SuccessiveElimination(f"if(n < 3, 1, {radius})")
+    assert policy.probabilities([(0, 0), (1, 1)] + [(0, 0), (1, 0)] * 2)[arm] == 1

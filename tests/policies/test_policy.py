@@ -126,3 +126,15 @@ def test_a_history_knows_its_arms():
     assert P.Uniform().probabilities(history) == (F(1, 3),) * 3
     with pytest.raises(InputError, match="at most 999"):
         P.Uniform().probabilities([(10**8, 1)])
+
+
+def test_a_subclass_may_keep_its_own_attributes():
+    class Always(P.Policy):
+        def __init__(self, arm):
+            self.arm = arm
+
+        def rule(self, counts, memory, setting):
+            return self.arm
+
+    assert Always(0) != Always(1)
+    assert analyze(TWO, P.BurnIn(Always(1), 1), 4).expected_counts == (1, 3)
