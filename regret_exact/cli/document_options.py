@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
-from regret_exact.cli.options import read_pairs
+from regret_exact.cli.options import NotationName, Symbols, read_symbols
 from regret_exact.cli.output import Output, emit, ending
 from regret_exact.cli.parameters import Option
 from regret_exact.exact.errors import InputError
@@ -12,16 +12,6 @@ from regret_exact.notes.document import FORMATS, Document
 from regret_exact.notes.layout import Page
 from regret_exact.notes.printer import Printer
 from regret_exact.problems.lists import items
-from regret_exact.problems.notation import NOTATIONS, SYMBOLS, Notation
-
-NotationName = Annotated[
-    str | None,
-    Option("--notation", help=f"One of {', '.join(NOTATIONS)}."),
-]
-Symbols = Annotated[
-    list[str] | None,
-    Option("--symbol", metavar="NAME=TEX,...", help=f"Your own symbols for {', '.join(SYMBOLS)}."),
-]
 
 Width = Annotated[str, Option(metavar="article|beamer|twocolumn|EMS", help="Where it will be set.")]
 
@@ -80,14 +70,6 @@ class PageOptions:
 
     def write(self, document: Document, format: str) -> None:
         emit(self.text(document, format), self.output)
-
-
-def read_symbols(given: list[str] | None, notation: str | None = None) -> dict[str, str]:
-    """Checked at once, so that a mistake is not laid to a problem file."""
-    pairs = [pair for text in given or () for pair in text.split(",") if pair.strip()]
-    symbols = read_pairs(pairs, "--symbol", r"mean=\theta")
-    Notation.of(notation or "bar", symbols)
-    return symbols
 
 
 class LayoutKeywords(TypedDict):

@@ -170,31 +170,23 @@ def _exact_if_known(value: _Known) -> _Known | Fraction:
 
 
 def _labels(assignments: Sequence[object], arms: object) -> tuple[str, ...]:
-    """Letters run from A, and numbers from 1, or from 0 if that is among them."""
-    if arms is not None and not isinstance(arms, int):
-        given = sequence(arms, "arms")
-        if len(given) != 1 or not str(given[0]).isdecimal():
-            return arm_labels(len(given), given)
-        arms = given[0]
+    """Those listed. Otherwise letters from A, or numbers from 1 or 0, as the assignments show."""
+    given = () if arms is None else (arms,) if isinstance(arms, int) else sequence(arms, "arms")
+    if given[1:] or not all(isinstance(x, int) or str(x).isdecimal() for x in given):
+        return arm_labels(len(given), given)
+    count = whole(given[0], "arms", 1, MAX_ARMS) if given else None
     seen = list(dict.fromkeys(x.strip() for x in assignments if isinstance(x, str)))
     if not seen:
-        shown = max(
-            (whole(x, "an arm's index", 0, MAX_ARMS - 1) + 1 for x in assignments), default=0
+        indices = (whole(x, "an arm's index", 0, MAX_ARMS - 1) for x in assignments)
+        return arm_labels(count or max([1, *indices]) + 1)
+    numbers = (tuple(map(str, range(first, first + (count or MAX_ARMS)))) for first in (1, 0))
+    # Letters that skip several, such as T and C, are names.
+    for usual in (arm_labels(count or len(seen) + 1), *numbers):
+        if all(x.upper() in usual for x in seen):
+            return usual[: count or max(1, *(usual.index(x.upper()) for x in seen)) + 1]
+    if len(seen) < 2 or count not in (None, len(seen)):
+        raise InputError(
+            f"The assignments show only the arms {quoted(seen)}. List them all, in order, "
+            "as in --arms A,B,C."
         )
-        usual = arm_labels(MAX_ARMS)
-    elif all(x.isdecimal() for x in seen):
-        first = int("0" not in seen)
-        usual = tuple(str(first + index) for index in range(MAX_ARMS))
-        shown = max(whole(x, "an arm's number", 0, MAX_ARMS - 1) for x in seen) - first + 1
-    else:
-        # Letters that skip several, such as T and C, are names.
-        usual, letters = arm_labels(MAX_ARMS), {x.upper() for x in seen}
-        shown = max(usual.index(x) + 1 if len(x) == 1 and x in usual else MAX_ARMS for x in letters)
-        if shown > (len(letters) + 1 if arms is None else whole(arms, "arms", 1, MAX_ARMS)):
-            if len(seen) < 2 or arms not in (None, len(seen), str(len(seen))):
-                raise InputError(
-                    f"The assignments show only the arms {quoted(seen)}. List them all, in order, "
-                    "as in --arms A,B,C."
-                )
-            return arm_labels(len(seen), seen)
-    return usual[: max(shown, 2) if arms is None else whole(arms, "arms", 1, MAX_ARMS)]
+    return arm_labels(len(seen), seen)

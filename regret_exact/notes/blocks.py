@@ -77,8 +77,6 @@ class Tabular:
     align: str
     """One of l, c and r for each column."""
     footer: Sequence[str] = ()
-    wraps: bool = True
-    """Whether a column that is too wide may take several lines."""
 
 
 @dataclass(frozen=True)

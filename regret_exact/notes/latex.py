@@ -30,13 +30,14 @@ LONG_TABLE = 24
 """In ems. A higher table may run over pages."""
 LONG_DISPLAY = 7
 """So may a display with more lines than this."""
+LONG_WORD = 10.0
+"""In ems. A wider word of text may be broken anywhere, as a last resort."""
 
 _HEADINGS = ("section", "subsection", "subsubsection")
 _PACKAGES = {
     "amsmath": "",
     "amssymb": "",
     "amsthm": r"\\begin\{(theorem|proof)\}",
-    "array": r"\\arraybackslash",
     "booktabs": r"\\toprule",
     "graphicx": r"\\scalebox",
     "longtable": r"\\begin\{longtable\}",
@@ -92,7 +93,7 @@ def inline(prose: str) -> str:
 def _text(text: str) -> str:
     return " ".join(
         r"\penalty2000{}".join(map(tex_escaped, re.findall(".{1,4}", word)))
-        if text_width(word) > layout.LONG_WORD
+        if text_width(word) > LONG_WORD
         else tex_escaped(word)
         for word in text.split(" ")
     )
@@ -182,13 +183,8 @@ def _display(display: Aligned, page: Page) -> str:
 
 
 def _table(table: Tabular, page: Page) -> str:
-    wraps = layout.column_wraps(table, page)
-    columns = "".join(
-        align if wrap is None else rf">{{\raggedright\arraybackslash}}p{{{wrap:.1f}em}}"
-        for align, wrap in zip(table.align, wraps)
-    )
     head = [r"\toprule", _row(table.header), r"\midrule"]
-    is_tall = layout.is_tall(table, page)
+    is_tall = layout.has_fractions(table)
 
     def body(part: Tabular) -> list[str]:
         foot = [r"\midrule", _row(part.footer)] if part.footer else []
@@ -203,12 +199,11 @@ def _table(table: Tabular, page: Page) -> str:
     is_long = layout.size(table, page)[1] > LONG_TABLE
     if is_long and page.kind == "article" and layout.fits(table, page):
         # An unprinted row of the widest cells lines the head up without a second run of LaTeX.
-        widest = ["" if wrap else cell for cell, wrap in zip(layout.widest_cells(table), wraps)]
-        rows = [_row(widest, r"\kill"), *head, r"\endhead", *body(table)]
-        return _environment("longtable", rows, f"{{{columns}}}")
+        rows = [_row(layout.widest_cells(table), r"\kill"), *head, r"\endhead", *body(table)]
+        return _environment("longtable", rows, f"{{{table.align}}}")
     return "\n".join(
         _centred(
-            _environment("tabular", [*head, *body(part)], f"{{{columns}}}"),
+            _environment("tabular", [*head, *body(part)], f"{{{table.align}}}"),
             layout.scale(part, page),
         )
         for part in layout.table_parts(table, page)

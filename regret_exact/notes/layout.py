@@ -19,14 +19,11 @@ from regret_exact.notes.blocks import (
     Proposition,
     Tabular,
 )
-from regret_exact.notes.lines import WORD, fragments
 from regret_exact.notes.widths import SCRIPT, prose_width, width
 
 COLUMN_GAP = 1.2
 LEADING = 1.25
 PARAGRAPH_GAP = 0.6
-LONG_WORD = 10.0
-"""A wider word of text may be broken anywhere, as a last resort."""
 
 _Item = TypeVar("_Item")
 
@@ -66,9 +63,8 @@ def size(block: Block, page: Page) -> tuple[float, float]:
             across = max(width(x.left) for x in lines) + max(width(x.right) for x in lines)
             return across, sum(map(_line_height, lines))
         case Tabular():
-            rows = [block.header, *block.rows, *filter(None, [block.footer])]
-            across = sum(w + COLUMN_GAP for w in column_widths(block, page))
-            return across, 1.2 + sum(_row_heights(block, rows, page))
+            across = sum(w + COLUMN_GAP for w in column_widths(block))
+            return across, _frame_height(block) + sum(_row_heights(block))
         case Branch():
             return _tree_width(block), 1.55 * len(list(paths(block)))
         case Items(items):
@@ -117,39 +113,23 @@ def display_parts(display: Aligned, page: Page) -> list[Aligned]:
 
 def table_parts(table: Tabular, page: Page) -> list[Tabular]:
     """Likewise, each under the header."""
-    frame = 1.2 + sum(_row_heights(table, [table.header, *filter(None, [table.footer])], page))
-    heights, room = _row_heights(table, table.rows, page), page.height / page.least_scale - frame
+    heights, room = _row_heights(table), page.height / page.least_scale - _frame_height(table)
     *first, last = _shared(table.rows, heights, room, lambda row: bool(row[0]))
     return [*(replace(table, rows=x, footer=()) for x in first), replace(table, rows=last)]
 
 
 def widest_cells(table: Tabular) -> list[str]:
-    return [max(column, key=prose_width) for column in _columns(table)]
+    columns = zip(table.header, *table.rows, *filter(None, [table.footer]))
+    return [max(column, key=prose_width) for column in columns]
 
 
-def column_widths(table: Tabular, page: Page) -> list[float]:
-    """The widest columns give way."""
-    widths = list(map(prose_width, widest_cells(table)))
-    room = page.line - COLUMN_GAP * len(widths)
-    if sum(widths) <= room or not table.wraps:
-        return widths
-    least = [min(low, high) for low, high in zip(_least_widths(table), widths)]
-    for tenths in range(int(10 * room), -1, -1):
-        shares = [max(low, min(tenths / 10, high)) for low, high in zip(least, widths)]
-        if sum(shares) <= room:
-            return shares
-    return least
+def column_widths(table: Tabular) -> list[float]:
+    return list(map(prose_width, widest_cells(table)))
 
 
-def column_wraps(table: Tabular, page: Page) -> list[float | None]:
-    """For each column the width at which it wraps, or None."""
-    pairs = zip(column_widths(table, page), widest_cells(table))
-    return [share if share < prose_width(cell) else None for share, cell in pairs]
-
-
-def is_tall(table: Tabular, page: Page) -> bool:
-    """Whether rows need space between them: fractions would touch, and wrapped rows merge."""
-    return any(column_wraps(table, page)) or any("frac{" in x for row in table.rows for x in row)
+def has_fractions(table: Tabular) -> bool:
+    """Its rows then need space between them."""
+    return any("frac{" in cell for row in table.rows for cell in row)
 
 
 def edge_lengths(root: Branch, page: Page) -> list[float]:
@@ -186,36 +166,14 @@ def _line_height(line: Line) -> float:
     return 3.4 if r"\sum" in tex else 2.8 if r"\frac" in tex else 1.25 * LEADING
 
 
-def _row_heights(table: Tabular, rows: Sequence[Sequence[str]], page: Page) -> list[float]:
-    wraps, space = column_wraps(table, page), 0.4 * is_tall(table, page)
-
-    def depth(cell: str, wrap: float | None) -> int:
-        return (
-            1
-            if not wrap or prose_width(cell) <= wrap
-            else math.ceil(1.2 * prose_width(cell) / wrap)
-        )
-
-    return [LEADING * max(map(depth, row, wraps)) + (space or 0.3 * (not row[0])) for row in rows]
+def _row_heights(table: Tabular) -> list[float]:
+    space = 0.4 * has_fractions(table)
+    return [LEADING + (space or 0.3 * (not row[0])) for row in table.rows]
 
 
-def _columns(table: Tabular) -> Iterator[tuple[str, ...]]:
-    return zip(table.header, *table.rows, *([table.footer] if table.footer else []))
-
-
-def _least_widths(table: Tabular) -> list[float]:
-    """Of the widest thing in each column that cannot be broken."""
-
-    def least(word: str) -> float:
-        if not word.startswith("$"):
-            return min(prose_width(word), LONG_WORD)
-        parts = [x for side in word.strip("$ ").split("=") for x in fragments(side, ARTICLE.line)]
-        return max(map(width, parts)) + 1.4 * (len(parts) > 1)
-
-    return [
-        max((least(word) for cell in column for word in WORD.findall(cell)), default=0.0)
-        for column in _columns(table)
-    ]
+def _frame_height(table: Tabular) -> float:
+    """Of its rules, its header and its footer."""
+    return 1.2 + (1 + bool(table.footer)) * (LEADING + 0.4 * has_fractions(table))
 
 
 def _tree_width(root: Branch) -> float:

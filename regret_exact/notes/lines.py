@@ -10,7 +10,7 @@ from regret_exact.notes.markup import as_math
 from regret_exact.notes.widths import RELATIONS, TOKEN, prose_width, width
 
 INDENT = 2.0
-WORD = re.compile(r"(?:\\.|\$[^$]*\$|\S)+ ?")
+_WORD = re.compile(r"(?:\\.|\$[^$]*\$|\S)+ ?")
 """A word of prose, with the space after it."""
 
 
@@ -22,7 +22,7 @@ def broken(display: Equation | Equations, room: float) -> Aligned:
     if not stacked and width(inline) <= room:
         return Aligned([Line(inline, "")])
     # A left side goes on a line of its own if it is long, or leaves no room for what follows.
-    least = max((width(x) for link in links for x in fragments(link.tex, 0, 3)), default=0.0)
+    least = max((width(x) for link in links for x in _fragments(link.tex, 0, 3)), default=0.0)
     margin = max(
         (w for x in equations if (w := width(x.left)) <= min(room / 3, room - least)), default=0.0
     )
@@ -60,7 +60,7 @@ def _lines(
             yield Line(left, line, link.reason if beside and not index else "")
             left = ""
         if link.reason and not beside:
-            words = WORD.findall(f"({link.reason})")
+            words = _WORD.findall(f"({link.reason})")
             for line in _filled(words, list(map(prose_width, words)), room - INDENT):
                 yield Line("", "", line.strip())
 
@@ -68,12 +68,12 @@ def _lines(
 def _cut(math: str, room: float) -> list[str]:
     if width(math) <= room:
         return [math]
-    parts = list(fragments(math, room - INDENT))
+    parts = list(_fragments(math, room - INDENT))
     first, *rest = _filled(parts, [width("{}." + part) for part in parts], room - INDENT / 2)
     return [first, *(r"\quad{}" + line for line in rest)]
 
 
-def fragments(math: str, room: float, depth: int = 0) -> Iterator[str]:
+def _fragments(math: str, room: float, depth: int = 0) -> Iterator[str]:
     """Cuts before + and -, inside no more brackets than it takes to make the fragments fit."""
     cuts, groups, brackets, previous = [0], 0, 0, "="
     for match in TOKEN.finditer(math):
@@ -88,7 +88,7 @@ def fragments(math: str, room: float, depth: int = 0) -> Iterator[str]:
     for start, stop in zip(cuts, [*cuts[1:], len(math)]):
         fragment = math[start:stop]
         yield from (
-            fragments(fragment, room, depth + 1)
+            _fragments(fragment, room, depth + 1)
             if depth < 3 and width(fragment) > room
             else [fragment]
         )

@@ -130,8 +130,12 @@ class _Markdown:
         return f"\\begin{{aligned}}\n{alignment(display.lines, cite)}\n\\end{{aligned}}"
 
     def table(self, table: Tabular) -> str:
-        # Pandoc shares the line among the columns in proportion to their dashes.
-        dashes = ("-" * round(2 * w + 1) for w in layout.column_widths(table, self.page))
+        # Pandoc shares the line among the columns by their dashes. A path or a name may wrap.
+        widths = layout.column_widths(table)
+        if " " in layout.widest_cells(table)[0]:
+            excess = layout.size(table, self.page)[0] - self.page.line
+            widths[0] -= min(max(excess, 0), widths[0] / 2)
+        dashes = ("-" * round(2 * width + 1) for width in widths)
         rules = (":" * (a != "r") + x + ":" * (a != "l") for a, x in zip(table.align, dashes))
         body = [*table.rows, table.footer] if table.footer else table.rows
         return "\n".join([self.row(table.header), f"|{'|'.join(rules)}|", *map(self.row, body)])

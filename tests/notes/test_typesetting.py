@@ -145,7 +145,7 @@ def test_every_piece_fits_one_slide(tmp_path):
     documents += (derive(analyze(Bandit.bernoulli([0.6, 0.45]), "thompson", t)) for t in (2, 12))
     pieces = {x.piece(name).latex(width="beamer") for x in documents for name in x.pieces}
     frames = "".join(f"\\begin{{frame}}{{Title}}\n{x}\\end{{frame}}\n" for x in sorted(pieces))
-    preamble = r"\documentclass{beamer}\usepackage{array, booktabs, forest}\begin{document}"
+    preamble = r"\documentclass{beamer}\usepackage{booktabs, forest}\begin{document}"
     assert not latex_faults(f"{preamble}{frames}\\end{{document}}", tmp_path)
 
 

@@ -4,8 +4,15 @@ from pathlib import Path
 from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.document_options import NotationName, Symbols, Width, read_symbols
-from regret_exact.cli.options import EngineOptions, File, ProblemOptions
+from regret_exact.cli.document_options import Width
+from regret_exact.cli.options import (
+    EngineOptions,
+    File,
+    NotationName,
+    ProblemOptions,
+    Symbols,
+    read_symbols,
+)
 from regret_exact.cli.output import replacing
 from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar

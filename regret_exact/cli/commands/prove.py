@@ -5,8 +5,15 @@ from functools import partial
 from typing import Annotated
 
 from regret_exact.cli.commands import Purpose
-from regret_exact.cli.document_options import NotationName, PageOptions, Symbols, read_symbols
-from regret_exact.cli.options import BudgetOptions, File, PolicyOptions
+from regret_exact.cli.document_options import PageOptions
+from regret_exact.cli.options import (
+    BudgetOptions,
+    File,
+    NotationName,
+    PolicyOptions,
+    Symbols,
+    read_symbols,
+)
 from regret_exact.cli.output import emit
 from regret_exact.cli.parameters import Option
 from regret_exact.cli.progress import progress_bar

@@ -9,7 +9,7 @@ from regret_exact.engine.analysis import Analysis
 from regret_exact.exact.numbers import total
 from regret_exact.model.allocation import Allocation
 from regret_exact.notes.arithmetic import added, chain, inline, minus, side_by_side
-from regret_exact.notes.blocks import Block, IfItFits, Items, Piece, Tabular
+from regret_exact.notes.blocks import Block, Items, Piece, Tabular
 from regret_exact.notes.derivations import arms, counts, laws, policy
 from regret_exact.notes.derivations.rules import described, policy_name, terms_used
 from regret_exact.notes.derivations.style import Style, is_long, largest
@@ -42,8 +42,8 @@ def working(rivals: Rivals, style: Style) -> Iterator[Block]:
     analyses = {name: x for name, x in rivals.items() if isinstance(x, Analysis)}
     if analyses and all(map(laws.is_numeric, analyses.values())):
         yield from style.defined("realized_regret")
-        lead = "A mean hides the risk, so the table adds two more features of the laws."
-        yield IfItFits([lead, Piece("summary", [_summary(analyses, style)])])
+        yield "A mean hides the risk, so the table adds two more features of the laws."
+        yield Piece("summary", [_summary(analyses, style)])
     yield from _verdict(rivals, style)
 
 

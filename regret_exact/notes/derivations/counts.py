@@ -125,7 +125,7 @@ def table(result: Allocation | Analysis, style: Style) -> Tabular:
     rows = [[style.name(arm), *(x.marked for x in row)] for arm, row in enumerate(terms)]
     footer = ["Total", "", str(style.rounds), printer.number(total(result.contributions)).marked]
     header = [f"Arm ${n.arm}$", *(f"${tex}$" for tex in header)]
-    return Tabular(header, rows, "lrrr", footer, wraps=False)
+    return Tabular(header, rows, "lrrr", footer)
 
 
 def remarks(result: Allocation | Analysis, style: Style) -> Iterator[Block]:

@@ -40,7 +40,7 @@ def tables(result: Analysis, lead: str, style: Style) -> Iterator[Block]:
         one_by_one = side_by_side(
             x for pair in zip(laws, names) for x in _written_out(*pair, style)
         )
-        table = Tabular(header, rows, "rlcrl", wraps=False)
+        table = Tabular(header, rows, "rlcrl")
         # Numbers can shrink to fit. Polynomials are broken into lines instead.
         yield Piece("laws", [table if is_numeric(result) else IfItFits([table], [one_by_one])])
         return

@@ -83,7 +83,7 @@ def _by_arm(trace: Trace, columns: Sequence[TraceColumn], words: Wording) -> Tab
             paid = _reward(each, words) if arm == each.arm else ""
             rows.append([str(at + 1) * (not arm), words.name(arm), f"${pulls}$", *cells, paid])
     header = [f"${n.round}$", "Arm", "Count", *map(_head, columns), f"${n.reward_at()}$"]
-    return Tabular(header, rows, "rl" + "r" * (len(header) - 2), wraps=False)
+    return Tabular(header, rows, "rl" + "r" * (len(header) - 2))
 
 
 def _by_round(trace: Trace, column: TraceColumn, words: Wording) -> Tabular:

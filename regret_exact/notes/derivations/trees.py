@@ -21,6 +21,8 @@ from regret_exact.policies.decisions import Probabilities
 MAX_PATHS = 32
 MAX_DRAWN = 20
 MAX_ROUNDS = 6
+MAX_WIDTH = 1.25 * layout.ARTICLE.line
+"""A table of paths would have to shrink too far if it were wider."""
 MAX_WALKED = 8000
 """A tree is not even walked if it could have more paths than this."""
 
@@ -34,9 +36,9 @@ def small_tree(result: Analysis, style: Style) -> Tree | None:
     if len(result.joint_regret.values) > MAX_PATHS:
         return None
     paths = tree(bandit, result.policy, horizon)
-    if len(paths.leaves) > MAX_PATHS or not layout.fits(_tables(paths, style)[1], layout.ARTICLE):
+    if len(paths.leaves) > MAX_PATHS:
         return None
-    return paths
+    return paths if layout.size(_tables(paths, style)[1], layout.ARTICLE)[0] <= MAX_WIDTH else None
 
 
 def paths(paths: Tree, style: Style) -> Iterator[Block]:
@@ -111,4 +113,4 @@ def _tables(paths: Tree, style: Style) -> tuple[Tabular, Tabular]:
         regrets = number(leaf.path.pseudo_regret).marked, number(leaf.path.realized_regret).marked
         rows.append([style.path(leaf.history), chance.marked, *regrets])
         worked_rows.append([style.path(leaf.history), worked, *regrets])
-    return Tabular(header, worked_rows, "llrr", wraps=False), Tabular(header, rows, "llrr")
+    return Tabular(header, worked_rows, "llrr"), Tabular(header, rows, "llrr")

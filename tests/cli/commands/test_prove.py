@@ -87,3 +87,13 @@ def test_a_failed_identity_exits_1(run, monkeypatch):
     status, text = prove(run, "--horizon 2")
     assert status == 1
     assert "FAILS  E[R_T] = E[R̄_T]" in text
+
+
+@pytest.mark.parametrize(
+    ("asked", "given"), [("3,6", "1 2 3 5 6"), ("10", "9 10"), ("8", "2 5 6 8"), ("4,4", "4")]
+)
+def test_chosen_theorems_come_with_those_that_they_cite(run, asked, given):
+    page = run("prove --format markdown --theorems", asked).out
+    assert re.findall(r"\*\*Theorem (\d+)", page) == given.split()
+    assert set(re.findall(r"Theorem (\d+)", page)) == set(given.split())
+    assert re.findall(r"^(\d+)\. ", run("prove --theorems", asked).out, re.M) == given.split()
