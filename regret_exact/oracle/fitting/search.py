@@ -31,7 +31,7 @@ def variants(policy: Policy, glance: Evidence, whole: Evidence) -> list[Fit]:
     `glance` is a small part of the evidence, on which most guesses can be given up.
     """
     fine = Neighbourhood(policy, Assessor(whole))
-    rough = fine if glance is whole else Neighbourhood(policy, Assessor(glance, SECONDS / 3))
+    rough = fine if glance is whole else Neighbourhood(policy, Assessor(glance, SECONDS / 2))
     for guess in rough.attempts() if rough.cost({}) < math.inf else ():
         if rough.holds(guess):
             best = guess
