@@ -45,17 +45,16 @@ class Delimited:
 
     def _at_once(self, lines: list[str]) -> NDArray[np.object_] | None:
         """[row, column], if each line is plainly a row."""
-        width, delimiter = len(self.header), self.separator.strip(" ") or None
+        delimiter = None if self.separator == " " else self.separator
         try:
             table = np.loadtxt(lines, object, None, delimiter, ndmin=2, quotechar='"')
         except ValueError:
             return None
         is_odd = {cell.strip(BLANKS) for cell in set(table[:, 0])} & {"", "#", self.header[0]}
-        fits = table[:, :width].shape == (len(lines), width) and not table[:, width:].any()
-        return table if fits and not is_odd else None
+        return table if table.shape == (len(lines), len(self.header)) and not is_odd else None
 
     def _cells(self, line: str, number: int) -> list[str]:
-        """None for an empty row, a comment, or the header again, as joined files have."""
+        """No cells for an empty row, a comment, or the header again, as joined files have."""
         cells, width = _split(line, self.separator), len(self.header)
         if not any(cells[width:]):
             del cells[width:]

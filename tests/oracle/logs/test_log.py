@@ -94,6 +94,9 @@ SAME = {
     "trailing separators in rows": "\n".join([HEADER, *(row + "," for row in ROWS)]),
     "joined files": "\n".join([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "joined files with marks": "\n".join([HEADER, *ROWS[:2], "\ufeff" + HEADER, *ROWS[2:]]),
+    "a quoted comma after a space": "\n".join(
+        [f"note,{HEADER},more", *(f' "a,b",{row},' for row in ROWS)]
+    ),
     "empty columns": "\n".join([HEADER, *(row + ",," for row in ROWS)]),
     "one algorithm in two cases": [x | {"algo": name} for x, name in zip(RECORDS, "aAaa")],
     "dates with slashes": [
