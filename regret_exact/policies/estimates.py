@@ -130,8 +130,8 @@ def _estimated(
         average = sums / pulls
     # Any formula is exact on a sum of whole numbers, and on a mean of equal ones or of zeros.
     is_whole = not blur and all(x % 1 == 0 for x in outcomes) and (np.rint(sums) == sums).all()
-    is_exact = (average == low) | (average == high) if is_whole else (sums == 0) & (not blur)
-    off = np.where(is_exact, 0, slack)
+    are_zeros = (sums == 0) & (low >= 0 and not blur)
+    off = np.where((average == low) | (average == high) if is_whole else are_zeros, 0, slack)
     if "average" in noted:
         stepped = noted["average"]
         ends = stepped.min(initial=low), stepped.max(initial=high)

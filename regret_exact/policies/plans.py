@@ -178,7 +178,7 @@ class SuccessiveElimination(_Planning):
         radius = bounds(self.radius, arm_names(pulls, sums, setting.clock().names(played)))
         with np.errstate(all="ignore"):
             low, high = (average := sums / pulls) - radius, average + radius
-        surely, possibly = active.copy(), active.copy()
+        surely, possibly = np.array(active, bool), active.copy()
         for other in range(len(pulls)):
             rival = active[other] & (pulls[other] > 0) & (np.arange(len(pulls)) != other)[:, None]
             surely &= ~rival | (high.lower + slack >= low.upper[other])

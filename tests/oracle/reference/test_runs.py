@@ -186,3 +186,9 @@ def test_a_wrapped_commitment_within_the_tolerance_may_go_either_way():
     policy = p.Mixed(p.ExploreThenCommit(2, ties="first"), 0.5)
     assert after([(0, 1), (1, 0), (0, 0), (1, 1), (1, 0)], policy) == ([0.25, 0.25], [0.75, 0.75])
     assert after([(0, 1), (1, 0), (0, 1), (1, 1), (1, 1)], policy) == ([0.75, 0.25], [0.75, 0.25])
+
+
+def test_rewards_that_cancel_may_leave_a_running_mean_on_either_side_of_zero():
+    history, halves = [(0, 0.5), (1, -0.5), (0, -0.5)], (Fraction(-1, 2), Fraction(1, 2))
+    policy = p.Index("if(average > 0, 1, if(average < -1/4, 0, -1))")
+    assert after(history, policy, outcomes=halves) == ([0, 0], [1, 1])
