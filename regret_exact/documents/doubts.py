@@ -75,8 +75,8 @@ def _surroundings(link: WrittenLink, sentence: Sentence, found: Finding) -> str 
         return "it may convert between units"
     if chain.listed and (left.first or right.last):
         return "it is part of a list"
-    is_signed = chain.words[0].kind == "SIGN" and _AFTER_OPERAND.search(before)
-    if is_signed or _ENDS_OPEN.search(before) or _STARTS_OPEN.match(after):
+    is_attached = chain.words[0].kind in ("SIGN", "OPEN") and _AFTER_OPERAND.search(before)
+    if is_attached or _ENDS_OPEN.search(before) or _STARTS_OPEN.match(after):
         return "the calculation goes on outside the formula"
     follows_a_bound = not left.first and chain.links[link.place - 1].sign not in EQUALITIES
     if follows_a_bound and link.sign in EQUALITIES and Printed.of(left.tree):
@@ -95,7 +95,8 @@ def _spelling(link: WrittenLink, sentence: Sentence, found: Finding) -> str | No
         near = [side.tree for side in link.chain.sides[max(link.place - 1, 0) : link.place + 3]]
         is_idle = link.sign == "=" and all(Printed.of(x) or Symbol.of(x) for x in near)
         is_a_ranking = len(near) > 2 and all(map(Printed.of, near))
-        if a.is_whole and b.is_whole and (is_idle or is_a_ranking):
+        are_whole, are_apart = a.is_whole and b.is_whole, a.scale == b.scale and miss(found) > FAR
+        if (is_idle and (are_whole or are_apart)) or (is_a_ranking and are_whole):
             return "nothing is calculated in it, and its numbers may be labels"
         if sentence.denies and len(near) == 2:
             return "it looks false on purpose"

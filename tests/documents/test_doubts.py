@@ -33,6 +33,8 @@ def test_an_event_is_not_equal_to_its_chance(verdicts):
         (r"So $0.24\approx0.25$.", r"So $0.244\approx0.25$."),
         (r"Rounding down, $7/2=3$.", r"Rounding down, $7/2=3.4$."),
         (r"In binary, $1+1=10$.", r"With binary rewards, $1+1=10$."),
+        (r"So $x=12.885=0.17$.", r"So $x=0.5=5\%$."),
+        (r"So $1-F$ $(1+2)=0.17$.", r"So $1-F$, $(1+2)=0.17$."),
         (r"So $2e=6$.", r"So $2e=5.34$."),
         (r"So $1-e\approx0.37$.", r"So $1-1/e\approx0.37$."),
         (r"So $\pi(1-\pi)\approx0.21$.", r"So $\sqrt{2\pi}\approx0.21$."),

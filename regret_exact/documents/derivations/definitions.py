@@ -36,8 +36,8 @@ class Definitions:
         # A letter with a hat or a bar is an estimate.
         if best.endswith("^*") and mean and len(mean.indices) == 1 and "{" not in mean.name:
             for symbol, role in (Symbol(best), "best_mean"), (mean, "mean"):
-                entry = self._glossary.entry(symbol)
-                if entry is None or not entry.sure:
+                gloss = self._glossary.gloss(symbol)
+                if gloss is None or not gloss.sure:
                     self._glossary.put(symbol.name, Gloss.standard(role))
 
     def verdict(
@@ -53,7 +53,7 @@ class Definitions:
         head = Symbol.of(left)
         if head is None or not _has_parameters(head) or (right and not names(right)):
             return None
-        old = self._glossary.entry(head)
+        old = self._glossary.gloss(head)
         if old is None:
             return self._define(head, right, None, True)
         if proved := proved_step("=", found):
@@ -91,8 +91,8 @@ class Definitions:
         return sentence.names or not old.sure or len(old.senses) == len(REGRETS)
 
     def _is_a_regret(self, tree: Formula) -> bool:
-        entry = (symbol := Symbol.of(tree)) and self._glossary.entry(symbol)
-        return bool(entry and entry.role in REGRETS)
+        gloss = (symbol := Symbol.of(tree)) and self._glossary.gloss(symbol)
+        return bool(gloss and gloss.role in REGRETS)
 
     def _role(self, head: Symbol, formula: Formula) -> str | None:
         """The one whose usual meaning the formula has."""
@@ -112,7 +112,7 @@ class Definitions:
             return DEFINITION if old and is_meant else None
         role, unfolding = self._role(head, right), found[0].unfolding
         if role in REGRETS:
-            self._glossary.confirm(unfolding.entries, head.indices[0])
+            self._glossary.confirm(unfolding.glosses, head.indices[0])
         is_plain = unfolding.sure and all(x.unfolding is unfolding for x in found)
         sure = role is not None or (is_meant and is_plain)
         meaning = Sense(role, head.indices, closed(unfolding.sides[0]))

@@ -30,7 +30,7 @@ def _proved(theorem: Theorem, reading: Interpretation) -> Finding:
     letters = sorted(terms.constants.letters)
     named += ["losses in place of rewards"] * terms.losses
     named += [f"{', '.join(letters)} not random"] * bool(letters)
-    senses = ((x, unfolding.sense(x).words) for x, y in unfolding.entries.items() if y.senses[1:])
+    senses = ((x, unfolding.sense(x).words) for x, y in unfolding.glosses.items() if y.senses[1:])
     chosen = "".join(f" {name.strip()} is read as {words}." for name, words in senses if words)
     return Finding("", "proved", notes=(f"Hypotheses: {'; '.join(named) or 'none'}.{chosen}",))
 

@@ -78,7 +78,7 @@ class Glossary:
         self.version = 0
         """Rises with each change that could alter a reading."""
         self.horizon, self.arms = "T", "K"
-        self._entries: dict[tuple[str, int], Gloss] = {}
+        self._glosses: dict[tuple[str, int], Gloss] = {}
         self._of_rounds: dict[str, Gloss] = {}
         """The gap of a round may share its letter with an arm's, and a reward with the regret."""
         for names, roles, sure in _USUAL:
@@ -101,42 +101,42 @@ class Glossary:
                 else:
                     setattr(self, str(role), name)
 
-    def put(self, name: str, entry: Gloss) -> None:
-        parameters = entry.senses[0].parameters
-        known = self._entries.get((name, len(parameters)))
+    def put(self, name: str, gloss: Gloss) -> None:
+        parameters = gloss.senses[0].parameters
+        known = self._glosses.get((name, len(parameters)))
         was = known.role if known and len(parameters) == 1 else None
         if (was in ("mean", "gap") and is_round(parameters[0])) or (
-            was in REGRETS and entry.role == "reward"
+            was in REGRETS and gloss.role == "reward"
         ):
-            old, self._of_rounds[name] = self._of_rounds.get(name), entry
+            old, self._of_rounds[name] = self._of_rounds.get(name), gloss
         else:
-            old, self._entries[name, len(parameters)] = known, entry
-        self.version += not old or old.essence != entry.essence
+            old, self._glosses[name, len(parameters)] = known, gloss
+        self.version += not old or old.essence != gloss.essence
 
     def heading(self) -> None:
         """A letter such as S may be put to another use in a new section, without a word."""
         self.section += 1
         self.prose.heading()
-        for (name, _), entry in list(self._entries.items()):
-            if entry.role is None and entry.sure and name not in _USUAL_NAMES:
-                self.put(name, replace(entry, sure=False))
+        for (name, _), gloss in list(self._glosses.items()):
+            if gloss.role is None and gloss.sure and name not in _USUAL_NAMES:
+                self.put(name, replace(gloss, sure=False))
 
     def doubt(self, symbol: Symbol) -> None:
         """The document has given it a meaning that cannot be read. A usual one may still fit."""
         key = symbol.name, len(symbol.indices)
-        if (entry := self._entries.get(key)) is None:
+        if (gloss := self._glosses.get(key)) is None:
             return
-        if entry.role is None:
-            del self._entries[key]
+        if gloss.role is None:
+            del self._glosses[key]
             self.version += 1
-        elif not (entry.role == "gap" and is_round(symbol.indices[0])):
-            self.put(symbol.name, replace(entry, sure=False))
+        elif not (gloss.role == "gap" and is_round(symbol.indices[0])):
+            self.put(symbol.name, replace(gloss, sure=False))
 
-    def confirm(self, entries: Mapping[str, Gloss], time: Formula) -> None:
+    def confirm(self, glosses: Mapping[str, Gloss], time: Formula) -> None:
         """These symbols have made up a regret, so they are what they were guessed to be."""
-        for name, entry in entries.items():
-            if entry.role in ("reward", "best_mean"):
-                self.put(name, Gloss.standard(entry.role))
+        for name, gloss in glosses.items():
+            if gloss.role in ("reward", "best_mean"):
+                self.put(name, Gloss.standard(gloss.role))
         if isinstance(time, Name) and not is_round(time):
             self.horizon = time.name
 
@@ -148,42 +148,42 @@ class Glossary:
                     self._describe(symbol, words.lower())
 
     def _describe(self, symbol: Symbol, words: str) -> None:
-        entry = self._entries.get((symbol.name, len(symbol.indices)))
+        gloss = self._glosses.get((symbol.name, len(symbol.indices)))
         is_of_a_round = len(symbol.indices) == 1 and is_round(symbol.indices[0])
         if is_of_a_round and re.search(_DESCRIPTIONS["reward"], words):
-            if entry is None or entry.role in (*REGRETS, "reward"):
+            if gloss is None or gloss.role in (*REGRETS, "reward"):
                 self.put(symbol.name, Gloss.standard("reward"))
-        elif entry and entry.is_usual and not re.search(_DESCRIPTIONS.get(entry.role, ""), words):
+        elif gloss and gloss.is_usual and not re.search(_DESCRIPTIONS.get(gloss.role, ""), words):
             self.doubt(symbol)
 
-    def entry(self, symbol: Symbol) -> Gloss | None:
+    def gloss(self, symbol: Symbol) -> Gloss | None:
         name, indices, _ = symbol
         is_of_a_round = len(indices) == 1 and name in self._of_rounds and is_round(indices[0])
         if is_of_a_round and not _is_played(indices[0]):
             return self._of_rounds[name]
-        entry = self._entries.get((name, len(indices)))
-        if entry is None:
+        gloss = self._glosses.get((name, len(indices)))
+        if gloss is None:
             return self._variant(symbol)
-        if entry.section is None and entry.senses == (COUNT,):
-            return self._count(entry, indices)
-        if entry.role == "assignment" and not (entry.chosen or name == "A" or is_round(indices[0])):
+        if gloss.section is None and gloss.senses == (COUNT,):
+            return self._count(gloss, indices)
+        if gloss.role == "assignment" and not (gloss.chosen or name == "A" or is_round(indices[0])):
             return None
-        if entry.role in REGRETS and entry.is_usual and is_round(indices[0]):
+        if gloss.role in REGRETS and gloss.is_usual and is_round(indices[0]):
             # It may be one round's regret, or its reward.
-            return replace(entry, sure=False)
-        return entry
+            return replace(gloss, sure=False)
+        return gloss
 
     def _variant(self, symbol: Symbol) -> Gloss | None:
         """A count or a regret without its time, a labelled regret, or a reward with its arm."""
         name, indices, _ = symbol
-        timed = self._entries.get((name, len(indices) + 1))
+        timed = self._glosses.get((name, len(indices) + 1))
         if timed and timed.role == "count" and indices and isinstance(indices[0], Name | Numeral):
             is_a_time = is_round(indices[0]) or (name == "T" and isinstance(indices[0], Numeral))
             return None if is_a_time else Gloss((meanings.COUNT_AT_THE_END,), sure=False)
-        labelled = self._entries.get((name.partition("^{")[0], len(indices)))
+        labelled = self._glosses.get((name.partition("^{")[0], len(indices)))
         if labelled and labelled.role in REGRETS:
             return replace(labelled, sure=False)
-        single = self._entries.get((name, 1))
+        single = self._glosses.get((name, 1))
         if single and single.role == "reward" and len(indices) == 2:
             for time, arm in (0, 1), (1, 0):
                 if _is_played(indices[arm]) and indices[arm].parts[1] == indices[time]:
@@ -191,7 +191,7 @@ class Glossary:
                     return replace(single, senses=(STANDARD["reward"]._replace(parameters=order),))
         return None
 
-    def _count(self, entry: Gloss, indices: tuple[Formula, ...]) -> Gloss:
+    def _count(self, gloss: Gloss, indices: tuple[Formula, ...]) -> Gloss:
         """N_a(t) counts round t, unless the text says otherwise; books differ on N_t(a)."""
         first = next(x for x in walk(indices[0]) if not isinstance(x, Call))
         time_first = not _is_played(indices[0]) and (
@@ -201,22 +201,22 @@ class Glossary:
         senses += [meanings.COUNT_BEFORE] * (time_first or self.prose.says(Cue.COUNTS_BEFORE))
         senses += [meanings.COUNT_EXPECTED] * self.prose.says(Cue.EXPECTED_COUNTS)
         order = (TIME, ARM) if time_first else (ARM, TIME)
-        return replace(entry, senses=tuple(x._replace(parameters=order) for x in senses))
+        return replace(gloss, senses=tuple(x._replace(parameters=order) for x in senses))
 
     @property
     def is_self_contained(self) -> bool:
         """Whether the document has set up its own gaps, and so states its own conventions."""
-        return any(x.role == "gap" and x.section is not None for x in self._entries.values())
+        return any(x.role == "gap" and x.section is not None for x in self._glosses.values())
 
     def role(self, symbol: Symbol | None) -> str | None:
         """What it surely stands for, as the notation's tables call it, among arms with rewards."""
         if symbol in (Symbol(self.horizon), Symbol(self.arms)):
             return "horizon" if symbol == Symbol(self.horizon) else "arms"
-        entry = self.entry(symbol) if symbol else None
-        if entry is None or not entry.sure:
+        gloss = self.gloss(symbol) if symbol else None
+        if gloss is None or not gloss.sure:
             return None
-        is_reversed = entry.role in ("best_mean", "gap") and self.prose.says(Cue.SMALLEST_IS_BEST)
-        return None if is_reversed else entry.role
+        is_reversed = gloss.role in ("best_mean", "gap") and self.prose.says(Cue.SMALLEST_IS_BEST)
+        return None if is_reversed else gloss.role
 
 
 def _is_played(tree: Formula) -> bool:

@@ -24,12 +24,12 @@ class Unfolding:
         self, glossary: Glossary, sides: Sequence[Formula], choice: Mapping[str, int]
     ) -> None:
         self._glossary, self._written, self._choice = glossary, sides, choice
-        self.entries: dict[str, Gloss] = {}
+        self.glosses: dict[str, Gloss] = {}
         self._contexts: set[str] = set()
         """The policies and bandits that are named."""
         self.sides = tuple(rewrite(side, self._unfolded) for side in sides)
         for role in "mean", "reward", "assignment":
-            if sum(x.role == role for x in self.entries.values()) > 1:
+            if sum(x.role == role for x in self.glosses.values()) > 1:
                 raise Foreign
         # One of each may be named, as in R(pi, nu); the model has no second.
         if len(self._contexts - {r"\nu"}) > 1 or r"\nu'" in self._contexts:
@@ -39,18 +39,18 @@ class Unfolding:
     def each(cls, glossary: Glossary, sides: Sequence[Formula]) -> Iterator[Unfolding]:
         """Every reading in which no two symbols that books differ on are the same regret."""
         first = cls(glossary, sides, {})
-        entries = first.entries
-        for choice in product(*(range(len(x.senses)) for x in entries.values())):
-            chosen = [(x, x.senses[n].role) for x, n in zip(entries.values(), choice)]
+        glosses = first.glosses
+        for choice in product(*(range(len(x.senses)) for x in glosses.values())):
+            chosen = [(x, x.senses[n].role) for x, n in zip(glosses.values(), choice)]
             roles = [role for _, role in chosen]
             if not any(
                 x.senses[1:] and role in REGRETS and roles.count(role) > 1 for x, role in chosen
             ):
-                yield cls(glossary, sides, dict(zip(entries, choice))) if any(choice) else first
+                yield cls(glossary, sides, dict(zip(glosses, choice))) if any(choice) else first
 
     @property
     def sure(self) -> bool:
-        return all(entry.sure for entry in self.entries.values())
+        return all(gloss.sure for gloss in self.glosses.values())
 
     def summands(self) -> Iterator[Formula]:
         parts = list(self._written)
@@ -61,12 +61,12 @@ class Unfolding:
                 yield self._part(part)
 
     def sense(self, name: str) -> Sense:
-        return self.entries[name].senses[self._choice.get(name, 0)]
+        return self.glosses[name].senses[self._choice.get(name, 0)]
 
     def _unfolded(self, tree: Formula) -> Formula | None:
         symbol = Symbol.of(tree)
-        if symbol and (entry := self._glossary.entry(symbol)):
-            return self._meant(symbol, entry)
+        if symbol and (gloss := self._glossary.gloss(symbol)):
+            return self._meant(symbol, gloss)
         match tree:
             case Call("^", (Call("_" | "apply", (Name(r"\sigma"), arm)), Numeral(2))):
                 if self._glossary.prose.says(Cue.VARIANCES):
@@ -74,7 +74,7 @@ class Unfolding:
             case Call("apply", (head, Call("^", (index, Numeral() as power)))):
                 # The grammar cannot tell N(T)^2 from p(1-p)^2.
                 symbol = Symbol.of(call("apply", head, index))
-                if symbol and self._glossary.entry(symbol):
+                if symbol and self._glossary.gloss(symbol):
                     return self._part(call("^", call("apply", head, index), power))
             case Call("E_" | "P_" as function, (Name(law), *parts)) if is_a_context(law):
                 self._contexts.add(law)
@@ -88,11 +88,11 @@ class Unfolding:
     def _part(self, tree: Formula) -> Formula:
         return rewrite(tree, self._unfolded)
 
-    def _meant(self, symbol: Symbol, entry: Gloss) -> Formula:
+    def _meant(self, symbol: Symbol, gloss: Gloss) -> Formula:
         # One letter may be two symbols, as the gap of an arm and the gap of a round are.
-        key = symbol.name if self.entries.get(symbol.name, entry) == entry else f"{symbol.name} "
-        self.entries[key] = entry
-        label = symbol.name.partition("^{")[2] if not entry.sure else ""
+        key = symbol.name if self.glosses.get(symbol.name, gloss) == gloss else f"{symbol.name} "
+        self.glosses[key] = gloss
+        label = symbol.name.partition("^{")[2] if not gloss.sure else ""
         self._contexts |= {label, *map(str, symbol.context)} - {""}
         return self.sense(key).at([*map(self._part, symbol.indices)])
 
