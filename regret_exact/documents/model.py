@@ -43,7 +43,7 @@ class Model:
         if self.stated.problem and "policy" not in self.keys:
             self.horizons = [self.stated.problem.solve().horizon]
         elif "policy" in self.keys and not self.horizons:
-            Judge({**self.keys, "horizon": 1})
+            self.judge_of({**self.keys, "horizon": 1})  # Reads the policy.
         self.judges: dict[tuple[int | None, str | None], Judge] = {(None, None): self.stated}
 
     def judge(self, link: WrittenLink, rounds: int | None, arithmetic: Arithmetic) -> Finding:

@@ -121,3 +121,18 @@ def test_the_command(run, tmp_path):
         "wrong",
         "3/10",
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tex", "expected"),
+    [
+        (r"\mathbb{E}[N_i(T)] \le T/2", "proved"),
+        (r"\mathbb{E}[N_i(T)] \le T/3", "wrong"),
+        (r"\mathbb{E}[N_1(T)] = T/2", "proved"),
+        (r"\mathbb{E}[N_1(T)] = T/3", "wrong"),
+        (r"\Delta_1 > 0", "skipped"),
+    ],
+)
+def test_for_all_means(verdicts, tex, expected):
+    assert verdicts(rf"{UNIFORM}So \[ {tex}. \]") == expected

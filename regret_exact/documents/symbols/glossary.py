@@ -174,7 +174,7 @@ class Glossary:
         return gloss
 
     def _variant(self, symbol: Symbol) -> Gloss | None:
-        """A count or a regret without its time, a labelled regret, or a reward with its arm."""
+        """A count without its time, a labelled regret, or a reward with its arm."""
         name, indices, _ = symbol
         timed = self._glosses.get((name, len(indices) + 1))
         if timed and timed.role == "count" and indices and isinstance(indices[0], Name | Numeral):

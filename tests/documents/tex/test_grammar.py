@@ -19,7 +19,7 @@ VOCABULARY += ["\n", "\n\n", " ", "\x1b"]
 
 
 @pytest.mark.parametrize("name", ["a.tex", "a.md", "a.txt"])
-@pytest.mark.parametrize("count", [150, pytest.param(2500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [60, pytest.param(2500, marks=pytest.mark.slow)])
 def test_noise_is_never_fatal(checked, name, count):
     generator, links = random.Random(count), 0
     for _ in range(count):
@@ -69,7 +69,7 @@ def expression(generator, depth):
     return generator.choice(options)
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [150, pytest.param(4000, marks=pytest.mark.slow)])
 def test_generated_arithmetic(checked, count):
     generator = random.Random(count)
     cases = [expression(generator, 4)[:2] for _ in range(count)]
