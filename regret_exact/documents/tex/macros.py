@@ -29,6 +29,7 @@ _ONE_TOKEN = re.compile(r"\s*(\\[a-zA-Z]+|\\.|[^\s}])", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _PROGRAM = re.compile(r"\\(?:if(?!f\b)|csname|expandafter|[be]group|mathchoice|\w*@)")
 """What no substitution can follow. Such a macro stays an unknown symbol."""
+_ENDS_IN_A_COMMAND = re.compile(r"\\\0?[a-zA-Z]+\Z")
 _OPTIONAL = re.compile(r"\s*\[([^]]*)\]")
 
 
@@ -164,16 +165,13 @@ class Macros:
             lines = text.count("\n", found.start(), position)
             if body.count("\n") > lines:
                 body = body.replace("\n", " ")
-            # A space keeps a letter from joining the command before it.
-            space = " " * (body[:1].isalpha() or not body)
-            pieces += [text[done : found.start()], space, body, "\n" * (lines - body.count("\n"))]
-            pieces.append(" " * (body[-1:].isalpha() and text[position : position + 1].isalpha()))
+            pieces += [text[done : found.start()], body or " ", "\n" * (lines - body.count("\n"))]
             done, length = position, length + len(body)
         if length > MAX_FORMULA and nesting > 2:
             raise Runaway(f"The macro {self._latest} expands without end. Correct it.")
         if length > MAX_FORMULA:
             raise Unreadable(TOO_LONG)
-        return "".join(pieces) + text[done:]
+        return _side_by_side([*pieces, text[done:]])
 
     def _use(self, name: str, text: str, position: int) -> tuple[str, int]:
         macro, arguments = self._known[name], []
@@ -192,9 +190,17 @@ class Macros:
             arguments.append(value)
         if sum(map(len, arguments)) * macro.body.count("#") > 100 * MAX_FORMULA:
             raise Runaway(f"The macro {name} expands without end. Correct it.")
+        parts = re.split(r"#([1-9])", macro.body)
+        parts[1::2] = ["".join(arguments[int(n) - 1 : int(n)]) for n in parts[1::2]]
+        return _side_by_side(parts), position
 
-        def filled(parameter: re.Match[str]) -> str:
-            value = "".join(arguments[int(parameter[1]) - 1 :][:1])
-            return " " * value[:1].isalpha() + value + " " * value[-1:].isalpha()
 
-        return re.sub(r"#([1-9])", filled, macro.body), position
+def _side_by_side(parts: list[str]) -> str:
+    """With a space wherever a command would swallow the next letter."""
+    found = [""]
+    for part in filter(None, parts):
+        found += [
+            " " * bool(part[0].isalpha() and _ENDS_IN_A_COMMAND.search(found[-1][-40:])),
+            part,
+        ]
+    return "".join(found)
