@@ -8,7 +8,7 @@ floats with a relative error that the number of rounds bounds.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -97,10 +97,6 @@ def solve_exactly(priors: Sequence[Beta], horizon: int) -> Solution:
 def _final(likelihoods: Sequence[PriorLikelihood], pulls: Sequence[int]) -> Array:
     successes = [np.arange(n + 1) for n in pulls]
     chances = (likelihood(s, s[::-1]) for likelihood, s in zip(likelihoods, successes))
-    values: Array = across_arms(np.multiply, chances) * across_arms(np.add, successes)
+    chance = reduce(lambda a, b: np.multiply.outer(a, b).ravel(), chances)
+    values: Array = chance * reduce(lambda a, b: np.add.outer(a, b).ravel(), successes)
     return values
-
-
-def across_arms(operation: np.ufunc, each: Iterable[Array]) -> Array:
-    """At each state of a block, from each arm's numbers for its successes."""
-    return reduce(lambda a, b: operation.outer(a, b).ravel(), each)

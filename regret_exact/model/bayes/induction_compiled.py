@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from math import ldexp
 
 import numpy as np
 from numba import uint64
 
 from regret_exact.exact.arrays import Array
-from regret_exact.exact.budget import checked, checkpoint
+from regret_exact.exact.budget import checked, checkpoint, paced
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.exact.threads import CORES
-from regret_exact.model.bayes.induction import Blocks, Solution, across_arms
+from regret_exact.model.bayes.induction import Blocks, Solution
 from regret_exact.model.beta import Beta
 from regret_exact.model.likelihood import PriorLikelihood
 
@@ -31,12 +32,9 @@ def solve_in_floats(priors: Sequence[Beta], horizon: int, keep_choices: bool) ->
     arms, blocks = len(priors), Blocks(len(priors), horizon)
     checkpoint(allocating=8 * blocks.size)
     values, side = np.empty(blocks.size), min(horizon // 24 + 1, MAX_SIDE)
-    tables = [_likelihoods(prior, horizon) for prior in priors]
-    for start, pulls in checked(zip(blocks.starts.tolist(), blocks.pulls.T.tolist())):
-        final = across_arms(np.add, (np.arange(n + 1.0) for n in pulls))
-        final *= across_arms(np.multiply, (x[n, : n + 1] for (x, _), n in zip(tables, pulls)))
-        bits = across_arms(np.add, (x[n, : n + 1] for (_, x), n in zip(tables, pulls)))
-        np.ldexp(final, HEADROOM + bits, out=values[start : start + len(final)])
+    mantissas, exponents = map(np.array, zip(*(_likelihoods(prior, horizon) for prior in priors)))
+    for some in paced(len(blocks.starts)):
+        _final(values, blocks.starts[some], blocks.pulls.T[some].copy(), mantissas, exponents)
     # The narrowest types that will do, but few different ones, since each is compiled anew.
     places = np.uint32 if blocks.size < 2**32 else np.int64
     kinds: tuple[Array, Array] = (
@@ -91,7 +89,31 @@ def _likelihoods(prior: Beta, horizon: int) -> tuple[Floats, Integers]:
     pulls, successes = np.arange(horizon + 1)[:, None], np.arange(horizon + 1)
     mantissas, shift = np.frexp(wins * losses[pulls - successes] / totals[pulls])
     exponents = win_bits + loss_bits[pulls - successes] - total_bits[pulls] + shift
-    return mantissas, exponents.astype(np.intc)
+    return mantissas, exponents
+
+
+@kernel()
+def _final(
+    values: Floats, starts: Integers, pulls: Integers, mantissas: Floats, exponents: Integers
+) -> None:
+    """The values at the horizon, for some blocks with these pulls [block, arm]."""
+    for block in range(len(starts)):
+        width, place = pulls[block, -1] + 1, starts[block]
+        for row in range(np.prod(pulls[block, :-1] + 1)):
+            mantissa, exponent, successes, rest = 1.0, HEADROOM, 0, row
+            for arm in range(len(mantissas) - 2, -1, -1):
+                n = pulls[block, arm]
+                rest, s = divmod(rest, n + 1)
+                mantissa, exponent = (
+                    mantissa * mantissas[arm, n, s],
+                    exponent + exponents[arm, n, s],
+                )
+                successes += s
+            for s in range(width):
+                value = mantissa * mantissas[-1, width - 1, s] * (successes + s)
+                values[place + row * width + s] = ldexp(
+                    value, exponent + exponents[-1, width - 1, s]
+                )
 
 
 @kernel()

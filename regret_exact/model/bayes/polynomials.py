@@ -55,26 +55,30 @@ def _on_box(shapes: Sequence[Sequence[int]], pulls: Sequence[int], denominator: 
             'Lower them, or ask for "bounds".'
         )
     checkpoint()
-    integrals = _all_integrals(sum(degrees), denominator)[sum(a for a, _ in shapes) - 1 :]
+    integrals = _integrals(sum(degrees), denominator, 0, sum(degrees))[
+        sum(a for a, _ in shapes) - 1 :
+    ]
     weights = np.empty((len(shapes), prod(sizes)), integrals.dtype)
     for arm, (alpha, beta) in enumerate(shapes):
         # [successes of the arms summed over so far, the power of x that the rest will supply]
         partial = integrals[None, : len(integrals) - beta + 1]
         for other, (a, _) in enumerate(shapes):
             if other != arm:
-                binomials = _all_binomials(degrees[other], floats)[a:]
+                binomials = _binomials(degrees[other], 0, degrees[other] + 1, floats)[a:]
                 width = partial.shape[1] - len(binomials) + 1
                 powers = np.arange(len(binomials))[::-1, None] + np.arange(width)
                 tails = (partial[:, powers] * binomials[::-1, None]).cumsum(axis=1)
                 partial = tails[:, ::-1][:, : sizes[other]].reshape(-1, width)
         own = slice(alpha - 1, alpha + pulls[arm])
-        chances = partial * (degrees[arm] * _all_binomials(degrees[arm] - 1, floats)[own])
+        chances = partial * (
+            degrees[arm] * _binomials(degrees[arm] - 1, 0, degrees[arm], floats)[own]
+        )
         weights[arm] = chances.reshape(prod(sizes[:arm]), -1, sizes[arm]).swapaxes(1, 2).ravel()
     return weights
 
 
 def _two_arms(shapes: Sequence[Sequence[int]], pulls: Sequence[int], denominator: int) -> Array:
-    """The same in integers, with one long sum and then one product for each state."""
+    """The same by the differences of `two_arms`, so that a strong prior costs only one long sum."""
     checkpoint()
     ((a, b), (c, d)), (n1, n2) = shapes, pulls
     m1, m2, top = a + b - 1 + n1, c + d - 1 + n2, c + n2
@@ -104,24 +108,14 @@ def _common_denominator(degree: int) -> int:
     return int(prod(map(gmpy2.primorial, roots)))
 
 
-def _binomials(n: int, first: int, count: int) -> Array:
+@lru_cache(maxsize=2048)
+def _binomials(n: int, first: int, count: int, floats: bool = False) -> Array:
     rest, start = range(first, first + count - 1), gmpy2.comb(n, first)
     row = accumulate(rest, lambda c, k: c * (n - k) // (k + 1), initial=start)
-    return objects(row)
-
-
-def _integrals(degree: int, denominator: int, first: int, count: int) -> Array:
-    return objects(denominator // (degree * _binomials(degree - 1, first, count)))
-
-
-@lru_cache(maxsize=2048)
-def _all_binomials(n: int, floats: bool) -> Array:
-    row = _binomials(n, 0, n + 1)
-    return np.array([float(int(c)) for c in row]) if floats else row
+    return np.array([float(int(c)) for c in row]) if floats else objects(row)
 
 
 @lru_cache(maxsize=4)
-def _all_integrals(degree: int, denominator: int) -> Array:
-    if denominator == 1:
-        return np.array([1 / int(degree * c) for c in _binomials(degree - 1, 0, degree)])
-    return _integrals(degree, denominator, 0, degree)
+def _integrals(degree: int, denominator: int, first: int, count: int) -> Array:
+    below = degree * _binomials(degree - 1, first, count)
+    return np.array([1 / int(x) for x in below]) if denominator == 1 else denominator // below

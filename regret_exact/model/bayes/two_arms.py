@@ -63,7 +63,7 @@ def on_layer(prior: Sequence[Fraction], layer: Layer) -> StateWeights:
             rows[:2] = area - rows[0] - rows[2], rows[1] + rows[2] - 1
         whole = np.vstack([corners, spans]).T[::way].copy()
         starts = np.vstack([floats, least]).T[::way].copy()
-        _fill.taking(area)(*tables, whole, starts, rows.T[::way].copy(), way, chances)
+        _fill.taking(2 * area)(*tables, whole, starts, rows.T[::way].copy(), way, chances)
         most = max(most, steps)
     sums_are_exact = all(2**20 % x.denominator == 0 for x in prior)
     roundings = ceil(most) * (10 if sums_are_exact else 48) + int(spans.sum(axis=0).max())
