@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from glob import glob
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -153,7 +154,7 @@ class BudgetOptions:
     def read(self) -> Limits:
         """Keyword arguments for the engine."""
         limits = positive(self.budget, "--budget"), positive(self.memory, "--memory")
-        return {"budget": Budget(*(float(min(limit, HUGE)) for limit in limits))}
+        return {"budget": Budget(*(float(min(limit, Fraction(HUGE))) for limit in limits))}
 
 
 @dataclass(frozen=True)
