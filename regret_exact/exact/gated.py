@@ -86,6 +86,10 @@ def gated(value: _Value, region: Region = ANYWHERE) -> _Value:
     return cast(_Value, _standin(value, region))
 
 
+def is_gated(value: object) -> bool:
+    return isinstance(value, _Gated)
+
+
 def _standin(value: object, region: Region) -> object:
     if type(value) is int:
         return _Whole(value)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from operator import gt
 from typing import NoReturn, cast
 
 from regret_exact.exact.errors import InputError, Undefined, quoted
@@ -63,10 +62,13 @@ class Counts:
     @property
     def successes(self) -> tuple[int, ...]:
         """The sums as integers, for rewards of 0 or 1."""
-        wins = tuple([s.numerator if s.denominator == 1 else -1 for s in self.sums])
-        if min(wins) < 0 or any(map(gt, wins, self.pulls)):
-            raise InputError("successes and failures need rewards of 0 or 1. Use sums.")
-        return wins
+        wins = []
+        for total, pulls in zip(self.sums, self.pulls):
+            count, denominator = total.as_integer_ratio()
+            if denominator != 1 or not 0 <= count <= pulls:
+                raise InputError("successes and failures need rewards of 0 or 1. Use sums.")
+            wins.append(count)
+        return tuple(wins)
 
     @property
     def failures(self) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ no path reaches are absent, and the others are cropped to the stretch that is re
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
@@ -192,9 +192,9 @@ class Layer:
         sums[-1], lengths, places = hulls(row, len(first), totals, self.lengths, stride)
         return replace(self.select(first), sums=sums, lengths=lengths), places
 
-    def counts(self) -> list[Counts]:
-        """The first state of each row."""
-        reward = cache(lambda units: Fraction(units, self.lattice.denominator))
+    def counts(self, number: Callable[[Fraction], Fraction] = Fraction) -> list[Counts]:
+        """The first state of each row, with each distinct sum made a `number` once."""
+        reward = cache(lambda units: number(Fraction(units, self.lattice.denominator)))
         sums = zip(*(map(reward, column) for column in self.sums.tolist()))
         return list(map(Counts, zip(*self.pulls.tolist()), sums))
 

@@ -17,7 +17,7 @@ from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge, cause_of, quoted
 from regret_exact.exact.gate import sequence
-from regret_exact.exact.gated import gated, plain
+from regret_exact.exact.gated import gated, is_gated, plain
 from regret_exact.exact.numbers import is_symbolic
 from regret_exact.formulas.exactly import probability_vector
 from regret_exact.model.bandit import arm_index
@@ -68,9 +68,8 @@ def checked_answers(
 
     if not may_be_impure:
         return list(map(answer, cases))
-    # Its comparisons with floats are to be exact. The states of a layer share their fractions.
-    gates = {key: gated(x) for key, x in {id(x): x for c, _ in cases for x in c.sums}.items()}
-    cases = [(Counts(c.pulls, tuple([gates[id(x)] for x in c.sums])), kept) for c, kept in cases]
+    if not is_gated(cases[0][0].sums[0]):  # Its comparisons with floats are to be exact.
+        cases = [(Counts(counts.pulls, gated(counts.sums)), kept) for counts, kept in cases]
     sample = range(len(cases) - 1, -1, -REPEATED_SHARE)
     memories, generators = [contents(cases[index][1]) for index in sample], _generators()
     answers = list(map(answer, cases))

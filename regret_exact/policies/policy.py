@@ -16,6 +16,7 @@ from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.formatting import short_text
 from regret_exact.exact.gate import whole
+from regret_exact.exact.gated import gated
 from regret_exact.exact.numbers import Floats, Integers, Number, Value, is_symbolic
 from regret_exact.formulas.exactly import number
 from regret_exact.formulas.reading import is_rational
@@ -142,7 +143,8 @@ class Policy(Parameterized):
         where, first = group(*pack([layer.memory, *self.distinguishes(layer.pulls), *sums]))
         asked = layer.select(first)
         memories = map(layer.memories.__getitem__, asked.memory.tolist())
-        return list(zip(asked.counts(), memories)), where
+        counts = asked.counts(gated if self.traits.holds_function else Fraction)
+        return list(zip(counts, memories)), where
 
     def distinguishes(self, pulls: Integers) -> list[Integers]:
         """What the rule needs of the pulls [arm, state], as keys."""
