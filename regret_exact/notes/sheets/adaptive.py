@@ -50,10 +50,14 @@ def next_choice(random: Random, sheet: Sheet) -> Exercise:
         return str(words.printer.fixed(Enclosure.of(value), 2))
 
     answer = option((coming.scores or ())[arm])
-    values = tracing.with_values(coming, arm, words.labels)[1]
-    slips = {option(enclosed(exact_value(parse(x), values))): y for x, y in _WRONG_SCORES.items()}
     # An arm with one pull, or a tie, would make the question trivial.
     is_fair = len(coming.possible_arms) == 1 and coming.counts.pulls[arm] > 1
+    values = tracing.with_values(coming, arm, words.labels)[1]
+    slips = {
+        option(enclosed(exact_value(parse(formula), values))): why
+        for formula, why in _WRONG_SCORES.items()
+        if is_fair
+    }
     places = tracing.places([coming], words.printer.digits)
     solution: list[Block] = [
         f"Before round {coming.counts.round} the scores are",
@@ -66,7 +70,7 @@ def next_choice(random: Random, sheet: Sheet) -> Exercise:
         solution,
         f"What is the score of {words.arms([arm])} in the next round, to two places?",
         answer,
-        {x: why for x, why in slips.items() if is_fair and x != answer},
+        {x: why for x, why in slips.items() if x != answer},
     )
 
 
