@@ -34,17 +34,18 @@ class SometimesUndefined(Exception):
         return statistic.error(f"This is undefined {chance}")
 
     def _repair(self, formula: Formula, statistic: Call, arms: Sequence[str]) -> str:
-        pulls, zeros = {}, []
+        zeros: list[Formula] = []
         for divisor in _divisors(formula, arms):
-            if isinstance(divisor, Call) and divisor.function == "count":
-                arm = arms[arm_of(divisor.arguments[0], arms)]
-                pulls[f"count({arm if arm.isidentifier() else repr(arm)}) > 0"] = divisor
             with suppress(Undefined):
                 zeros += [] if exact_value(divisor, self.example, arms) else [divisor]
         if not zeros:
             return "Condition on an event that rules this out"
-        unpulled = any(x in pulls.values() for x in zeros)
-        guard = " and ".join(pulls) if unpulled else f"{zeros[0]} != 0"
+        unpulled = any(map(_is_count, zeros))
+        # Another divisor may itself hold averages, which need their pulls first.
+        counts = filter(_is_count, _divisors(formula if unpulled else zeros[0], arms))
+        labels = dict.fromkeys(arms[arm_of(count.parts[0], arms)] for count in counts)
+        pulls = [f"count({x if x.isidentifier() else repr(x)}) > 0" for x in labels]
+        guard = " and ".join(pulls if unpulled else [*pulls, f"{zeros[0]} != 0"])
         arguments, event = conditioned(statistic)
         shown = ", ".join(map(str, arguments))
         shown = shown if len(shown) <= MAX_REPEATED else "..."
@@ -52,6 +53,10 @@ class SometimesUndefined(Exception):
         repair = f"Condition on {'a pull' if unpulled else 'a divisor other than 0'}, as in {given}"
         is_plain = statistic.function == "P" and not event
         return repair + f", or require one, as in P({guard} and {shown})" * is_plain
+
+
+def _is_count(node: Formula) -> bool:
+    return isinstance(node, Call) and node.function == "count"
 
 
 def _divisors(formula: Formula, arms: Sequence[str]) -> Iterator[Formula]:

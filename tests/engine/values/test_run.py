@@ -166,6 +166,8 @@ def test_an_undefined_value_gives_its_probability_and_the_repair(arithmetic):
         value(result, "E(ln(count(A)))")
     with pytest.raises(Undefined, match=r"require one, as in P\(S\(A\) != 0 and 1/S\(A\) > 0\)"):
         value(result, "P(1/S(A) > 0)")
+    with pytest.raises(Undefined, match=r"P\(count\(A\) > 0 and average\(A\) != 0 and "):
+        value(result, "P(count(A) > 0 and 1/average(A) > 0)")
     with pytest.raises(Undefined, match=r"E\(\.\.\. \| count\(B\) > 0\)"):
         value(result, f"E(average(B){' + 1' * 20})")
     with pytest.raises(Undefined, match="never happens"):
