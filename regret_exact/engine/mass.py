@@ -108,7 +108,7 @@ class Mass(ABC):
 
     @property
     def compiles(self) -> bool:
-        """Whether the compiled kernels would apply to a step like the last."""
+        """Whether the compiled kernels would apply to the steps to come."""
         return True
 
     @abstractmethod
@@ -138,7 +138,8 @@ class ExactMass(Mass):
         self._bound = 1
         """The values add to no more than this."""
         self._ring: Ring | None = None
-        self._growth = 0
+        self._growths = [0]
+        """The bits by which each round could raise a word."""
 
     def advance(self, step: Step) -> None:
         decision = step.decision
@@ -160,8 +161,8 @@ class ExactMass(Mass):
             self._values = step.apply(self._values, weights, factors)
             return
         self._bound *= denominator * max(sum(factors[step.arms == arm]) for arm in set(step.arms))
-        self._growth = (denominator * max(factors) * step.fan_in).bit_length()
-        if self.workers is not None and self._growth <= MAX_WORD_GROWTH:
+        self._growths.append((denominator * max(factors) * step.fan_in).bit_length())
+        if self.workers is not None and self._growths[-1] <= MAX_WORD_GROWTH:
             self._in_words().apply(step, weights, factors, self.workers)
         else:
             self._values = step.apply(self._in_objects(), weights.astype(object), factors)
@@ -181,7 +182,9 @@ class ExactMass(Mass):
 
     @property
     def compiles(self) -> bool:
-        return self._ring is None and self._growth <= MAX_WORD_GROWTH
+        # Weights that lengthen from round to round, as Thompson's do, will soon outgrow a word.
+        earlier, latest = self._growths[len(self._growths) // 2], self._growths[-1]
+        return self._ring is None and latest <= min(MAX_WORD_GROWTH, earlier + 2)
 
     def bytes_per_state(self) -> float:
         if self._ring is None:
@@ -215,7 +218,7 @@ class ExactMass(Mass):
 
         # A word is read as less than 2^bits + 2^(64 - bits). With 32 bits or more, one spare bit
         # covers that.
-        bits = (63 - self._growth) // 8 * 8
+        bits = (63 - self._growths[-1]) // 8 * 8
         if self._buffer is not None:
             bits = min(bits, self._buffer.bits)
         words = -(-self._bound.bit_length() // bits)
