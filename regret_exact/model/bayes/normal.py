@@ -17,6 +17,7 @@ from regret_exact.model.bayes.quadrature import (
     certified_chances,
     enclosures,
     quick_chances,
+    tolerable,
     within_floats,
 )
 from regret_exact.model.state_weights import StateWeights
@@ -32,7 +33,8 @@ def normal_probabilities(
         return (Fraction(1, len(means)),) * len(means)
     if len(means) != 2:
         within_floats(np.array(variances), "Variances")
-        centred = [mean - max(means) for mean in means]
+        # A mean that is farther off than this is refused in any case, but would overflow first.
+        centred = [max(mean - max(means), -(10**60)) for mean in means]
         return enclosures(normal_weights(*np.array([centred, variances], float)[..., None]))
     lead, variance = (
         flint.fmpq(*x.as_integer_ratio()) for x in (means[0] - means[1], sum(variances))
@@ -55,7 +57,7 @@ def normal_weights(means: Floats, variances: Floats) -> StateWeights:
     # The logarithm of a tail moves at most |z| + 1 times as far as z, which is off by this much.
     off = 5 * abs(means).sum(axis=0) / sd + 6 * abs(z)
     roundings = np.where(abs(z) - off * 2.0**-53 > _FARTHEST, 0, (abs(z) + 2) * off).max() + 100
-    return StateWeights(_both_tails(z), 1, int(roundings), Fraction(1, 2**980))
+    return StateWeights(_both_tails(z), 1, tolerable(roundings), Fraction(1, 2**980))
 
 
 def normal_along_runs(means: Floats, variances: Floats, relative: bool = False) -> Floats:

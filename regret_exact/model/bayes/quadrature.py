@@ -31,6 +31,7 @@ from regret_exact.model.lattice import Array
 from regret_exact.model.state_weights import StateWeights
 
 MAX_NODES = 10**7
+MAX_ROUNDINGS = 2**45
 STATES_AT_ONCE = 1 << 15
 NODES_AT_ONCE = 1 << 13
 
@@ -66,7 +67,18 @@ def certified_chances(family: Family, parameters: Floats) -> StateWeights:
     chances, nodes = _chances(family, parameters, _Effort(70, 0.5, 12, rounded_exp, rounded_ln))
     # Each arm's values and additions count twice, since they also give its total mass.
     each = int(family.roundings(*parameters).max()) + nodes + 30
-    return StateWeights(chances, 1, 2 * len(chances) * each + nodes, Fraction(len(chances), 2**80))
+    roundings = tolerable(2 * len(chances) * each + nodes)
+    return StateWeights(chances, 1, roundings, Fraction(len(chances), 2**80))
+
+
+def tolerable(roundings: float) -> int:
+    """Counts of roundings bound an error only while that is small."""
+    if not roundings < MAX_ROUNDINGS:
+        raise InputError(
+            "These posteriors are too narrow, beside their means, for floats to compare their "
+            "draws. Widen them, or shift the rewards towards 0."
+        )
+    return int(roundings)
 
 
 def enclosures(chances: StateWeights) -> tuple[Enclosure, ...]:
@@ -149,9 +161,12 @@ def _tables(
 @cache
 def gauss_rule(points: int) -> Floats:
     """Its points and its weights on [0, 1], each rounded to the nearest float."""
-    with flint.ctx.workprec(100):
-        rule = (flint.arb.legendre_p_root(points, k, weight=True) for k in range(points))
-        return np.array([((1 + point) / 2, weight / 2) for point, weight in rule], float).T
+    while True:  # Another thread may lower FLINT's precision meanwhile.
+        with flint.ctx.workprec(100):
+            roots = (flint.arb.legendre_p_root(points, k, weight=True) for k in range(points))
+            rule = [((1 + point) / 2, weight / 2) for point, weight in roots]
+        if all(x.rel_accuracy_bits() > 70 for pair in rule for x in pair):
+            return np.array(rule, float).T
 
 
 @partial(Loop, fastmath={"reassoc"})

@@ -241,3 +241,10 @@ def test_normal_draws_that_are_even_or_far_apart():
     assert behind.lower == 0 < behind.upper < tiny
     assert 1 in ahead
     assert 1 in normal_probabilities([0 * one, 10**6 * one, one], [one] * 3)[1]
+
+
+def test_normal_draws_that_floats_cannot_compare_are_refused():
+    with pytest.raises(InputError, match="too narrow"):
+        normal_weights(np.full((2, 1), 0.5), np.full((2, 1), 1e-30))
+    with pytest.raises(TooLarge):
+        normal_probabilities([Fraction(x) for x in (0, 1, 10**400)], [Fraction(1)] * 3)
