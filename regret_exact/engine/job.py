@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from math import exp, log
 
 from regret_exact.engine.counts_law import CountsLaw
@@ -16,6 +17,7 @@ from regret_exact.engine.mass import Mass, Packed, Weights
 from regret_exact.engine.step import Step
 from regret_exact.engine.sweep import sweep
 from regret_exact.exact.budget import HUGE, Budget, Progress
+from regret_exact.exact.errors import Undefined
 from regret_exact.exact.gate import one_of
 from regret_exact.exact.symbols import Region
 from regret_exact.model.bandit import Bandit, require_bandit
@@ -109,7 +111,18 @@ class Job:
         may_drop = self.may_drop and not (self.postpones or self.policy.traits.holds_function)
         averaged = self.setting.floats and self.horizon > MAX_FLOAT_WEIGHT_HORIZON
         averaged &= self.postpones and all({x for x, _ in arm} == {0, 1} for arm in moves)
-        return sweep(moves, self.policy, self.setting, self.budget, progress, may_drop, averaged)
+        how = moves, self.policy, self.setting, self.budget, progress, may_drop, averaged
+        done = 0
+        try:
+            for item in sweep(self.lattice, *how):
+                yield item
+                done += 1
+                del item  # So that it is freed before the next is made.
+        except Undefined:
+            if not self.lattice.stride:
+                raise
+            # A row can span states that no path reaches, where a score need not be defined.
+            yield from islice(sweep(replace(self.lattice, stride=0), *how), done, None)
 
     def final(self, progress: Progress | None) -> tuple[Layer, Weights]:
         with self.budget.enforced():

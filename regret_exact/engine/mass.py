@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 UNDERFLOW_BITS = 900
 """Fewer than 2^90 operations each lose at most 2^-1000 to underflow."""
+MAX_ROUNDINGS = 2**50
 MAX_WORD_GROWTH = 31
 """Bits by which one round may raise a word. Larger weights go to GMP's integers instead."""
 
@@ -67,7 +68,11 @@ class Weights:
         Weights that left out the chances of some rounds add to 2^rounds, which magnifies any
         underflow in those chances.
         """
-        roundings += self.roundings
+        if (roundings := roundings + self.roundings) > MAX_ROUNDINGS:
+            raise InputError(
+                "Floats cannot enclose this policy's probabilities, since its numbers differ too "
+                "much in size. Bring the rewards and its parameters to a similar scale."
+            )
         underflow = Fraction(1 if self.averaged else 2**postponed, 2**UNDERFLOW_BITS)
         relative = Fraction(roundings, 2**53 - roundings)
         return Scale(2**1074, None, relative, 2 * self.absolute_error + underflow + self.unplaced)

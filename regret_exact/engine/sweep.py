@@ -36,6 +36,7 @@ MEMORY_BYTES = 400
 
 
 def sweep(
+    lattice: Lattice,
     moves: Sequence[Sequence[tuple[Fraction, Number]]],
     policy: Policy,
     setting: Setting,
@@ -51,7 +52,6 @@ def sweep(
     For `averaged`, see `Weights`.
     """
     horizon = setting.horizon or 0
-    lattice = Lattice.of([[x for x, _ in arm] for arm in moves], horizon, policy.traits.on_arrays)
     mass = (FloatMass if setting.floats else ExactMass)([p for arm in moves for _, p in arm])
     layer = lattice.origin(policy.initial_memory(setting))
     dropper = Dropper(mass, horizon) if may_drop and isinstance(mass, FloatMass) else None

@@ -160,6 +160,21 @@ def odds(size, start):
     return range(abs(start) + 1, abs(start) + 1 + 2 * size, 2)
 
 
+def test_a_score_is_needed_only_at_sums_that_can_occur():
+    bandit = Bandit.finite([0, 1, 3], [[0.5, 0.25, 0.25], [0.1, 0.8, 0.1]])
+    policy = P.Index("1/(S - 2*n)^2")
+    result = analyze(bandit, policy, 3, rounds=True)
+    assert_matches_tree(result, tree(bandit, policy, 3))
+    assert result.rounds.cumulative_regret[-1] == result.pseudo_regret.mean
+    with pytest.raises(InputError, match="n = 2 and S = 4"):
+        analyze(bandit, policy, 4)
+
+
+def test_floats_that_can_certify_nothing_are_refused():
+    with pytest.raises(InputError, match="similar scale"):
+        _ = analyze(TWO, "GaussianThompson(sigma=1e-15)", 6).expected_counts
+
+
 def test_many_arms_overflow_no_key():
     bandit = Bandit.bernoulli([F(arm, 70) for arm in range(1, 70)])
     result = analyze(bandit, P.EpsilonGreedy(0.5, opening="none"), 2)
