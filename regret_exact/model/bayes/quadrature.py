@@ -135,7 +135,8 @@ def _tables(
     mode, width = family.peak(u, v)
     top, reach = log_density(u, v, mode), width * [[-1], [1]] * (2 * effort.drop) ** 0.5
     # A concave function stays below its secant.
-    reach *= np.maximum(effort.drop / (top - log_density(u, v, mode + reach)), 1)
+    with np.errstate(divide="ignore"):  # An infinite reach is refused below.
+        reach *= np.maximum(effort.drop / (top - log_density(u, v, mode + reach)), 1)
     ends = np.floor((mode + reach) / step) + np.array([[0], [2]])
     if not ((ends[1] - ends[0]).max() <= MAX_NODES and abs(ends).max() < 2**36):
         raise TooLarge(
