@@ -28,9 +28,12 @@ from regret_exact.oracle.reference.settings import read_settings, runs_for
 from regret_exact.oracle.reports.assessments import FALSE_ALARM_RATE, read_rate
 from regret_exact.oracle.reports.wording import rewards_text
 from regret_exact.policies import Policy, as_policy
+from regret_exact.policies.setting import Setting
 from regret_exact.policies.spelling import PolicyLike
 from regret_exact.problems.report import FAILED, INCONCLUSIVE, PASSED, Verdict
 
+BRIEF_RATE = 0.05
+"""The part of the false-alarm rate that each brief trial takes."""
 BINARY_ONLY = (
     "No fault showed with rewards of 0 and 1. If it needs no others, give them as rewards."
 )
@@ -147,24 +150,23 @@ class _Check:
         return replace(report, fits=() if report.fault else fits, was_named=False)
 
     def _stages(self, policy: Policy, planned: bool = False) -> list[list[Trial]]:
-        """For each set of rewards, a trial for each number of arms."""
+        """A trial for each number of arms; then, with the most arms, one for each further set."""
         rewards = (0, 1) if self.rewards is None else self.rewards
         settings = read_settings([policy], self.arms, self.horizon, rewards)
         effort = self.samples, self.long_run, self.compare, planned
-        stages = [[(setting, Plan.of(policy, setting, *effort)) for setting in settings]]
-        for further in FURTHER_REWARDS if self.rewards is None else ():
-            outcomes = tuple(map(Fraction, further))
-            stage = [(replace(x, outcomes=outcomes), p.brief(len(further))) for x, p in stages[0]]
-            if runs_for(policy, stage[0][0], stage[0][0].horizon):
-                stages.append(stage)
-        rate = self.rate / sum(map(len, stages))
-        return [
-            [
-                Trial(self.factory, Reference(policy, x, self.tolerance), plan, rate, self.seed)
-                for x, plan in stage
-            ]
-            for stage in stages
-        ]
+        further = [tuple(map(Fraction, x)) for x in FURTHER_REWARDS if self.rewards is None]
+        others = [replace(settings[-1], outcomes=outcomes) for outcomes in further]
+        others = [setting for setting in others if runs_for(policy, setting, setting.horizon)]
+        share = len(others) / len(settings)
+        plans = [replace(Plan.of(policy, x, *effort), brief_share=share) for x in settings]
+
+        def trial(setting: Setting, plan: Plan, part: float) -> Trial:
+            reference = Reference(policy, setting, self.tolerance)
+            return Trial(self.factory, reference, plan, self.rate * part, self.seed)
+
+        part = (1 - BRIEF_RATE * len(others)) / len(settings)
+        main = [trial(setting, plan, part) for setting, plan in zip(settings, plans)]
+        return [main, *([trial(x, plans[-1].brief(len(x.outcomes)), BRIEF_RATE)] for x in others)]
 
     def _first_fault(
         self, trials: Sequence[Trial], everything: Sequence[Trial]
@@ -193,13 +195,13 @@ def _explained(
 
 def _coverage(trial: Trial, done: Sequence[Trial]) -> Coverage:
     plan, test, shortfall = trial.plan, trial.test, None
-    played = {arm for x in done if x.scripts.arms == trial.scripts.arms for arm in x.arms_played}
+    never_moves = all(len(x.arms_played) == 1 for x in done)
     if trial.longest <= plan.warm_up and trial.longest < plan.limit:
         shortfall = f"No run went past round {plan.warm_up:,}: raise long_run."
-    elif len(played) == 1 < trial.scripts.arms and plan.responds:
+    elif never_moves and trial.scripts.arms > 1 and plan.responds:
         shortfall = (
-            f"But the policy never leaves arm {min(played)} under these rewards, so an agent that "
-            "ignores them would pass. Give rewards that move it, such as -1 and 1."
+            f"But the policy never leaves arm {min(trial.arms_played)} under these rewards, so an "
+            "agent that ignores them would pass. Give rewards that move it, such as -1 and 1."
         )
     elif plan.compare and not trial.compared:
         shortfall = f"But the agent and the policy never both gave {plan.compare} to compare."

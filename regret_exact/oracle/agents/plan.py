@@ -42,6 +42,8 @@ class Plan:
     """Whether the policy's choices can depend on the rewards."""
     is_brief: bool = False
     """For further rewards, once the main ones have tested the chances and the long run."""
+    brief_share: float = 0
+    """So many brief trials take their samples out of this one's."""
 
     @classmethod
     def of(
@@ -88,7 +90,8 @@ class Plan:
             return min(BRIEF_SAMPLES[randomized], replace(self, is_brief=False).samples(randomized))
         if self.chosen_samples is not None:
             return self.chosen_samples
-        usual = COMPARED_SAMPLES if self.compare and randomized else SAMPLES[randomized]
+        usual = SAMPLES[randomized] - int(self.brief_share * BRIEF_SAMPLES[randomized])
+        usual = COMPARED_SAMPLES if self.compare and randomized else usual
         return max(usual, randomized * RUNS_PAST_WARM_UP * self.warm_up)
 
     def long_run(self, randomized: bool) -> int:
