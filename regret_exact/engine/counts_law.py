@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regret_exact.engine.folding import FixedMeans, Likelihood
-from regret_exact.engine.mass import Packed, Weights
-from regret_exact.exact.arrays import compositions, group, objects, pack, times
+from regret_exact.engine.sweeping.weights import Packed, Weights
+from regret_exact.exact.arrays import Array, compositions, group, objects, pack, times
 from regret_exact.exact.budget import HUGE, Budget, checkpoint
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.numbers import Value
 from regret_exact.exact.scale import Scale, over_common_denominator
 from regret_exact.exact.symbols import Region
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 
 if TYPE_CHECKING:
     from regret_exact.exact.ring import Ring

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from gmpy2 import comb, mpz
 
-from regret_exact.engine.mass import Weights
-from regret_exact.exact.arrays import from_ratios, objects, times
+from regret_exact.engine.sweeping.weights import Weights
+from regret_exact.exact.arrays import Array, from_ratios, objects, times
 from regret_exact.exact.gate import rational
 from regret_exact.exact.numbers import Floats, Integers, Number, is_symbolic
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.bandit import Rewards
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.likelihood import PriorLikelihood
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ import numpy as np
 
 from regret_exact.engine.job import Job
 from regret_exact.engine.values.points import AtPoint, Contraction
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import Budget, Progress
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, quoted
@@ -25,7 +25,6 @@ from regret_exact.exact.numbers import Value
 from regret_exact.exact.scale import over_common_denominator, reduced
 from regret_exact.formulas.exactly import number, probability
 from regret_exact.model.bandit import Bandit
-from regret_exact.model.lattice import Array
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.spelling import PolicyLike
 

@@ -12,10 +12,11 @@ from math import exp, log
 
 from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.folding import FixedMeans, Likelihood, PriorMeans
-from regret_exact.engine.forecast import log_states
-from regret_exact.engine.mass import Mass, Packed, Weights
-from regret_exact.engine.step import Step
-from regret_exact.engine.sweep import sweep
+from regret_exact.engine.sweeping.forecast import log_states
+from regret_exact.engine.sweeping.mass import Mass
+from regret_exact.engine.sweeping.step import Step
+from regret_exact.engine.sweeping.sweep import sweep
+from regret_exact.engine.sweeping.weights import Packed, Weights
 from regret_exact.exact.budget import HUGE, Budget, Progress
 from regret_exact.exact.errors import Undefined
 from regret_exact.exact.gate import one_of

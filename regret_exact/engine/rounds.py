@@ -11,9 +11,10 @@ from zlib import crc32
 import numpy as np
 
 from regret_exact.engine.job import Job
-from regret_exact.engine.mass import Mass, Weights
 from regret_exact.engine.prior import expected_best_mean
-from regret_exact.engine.step import Step
+from regret_exact.engine.sweeping.mass import Mass
+from regret_exact.engine.sweeping.step import Step
+from regret_exact.engine.sweeping.weights import Weights
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError

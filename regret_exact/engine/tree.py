@@ -10,8 +10,8 @@ from math import exp, log
 
 import numpy as np
 
-from regret_exact.engine.forecast import Forecast
 from regret_exact.engine.job import Job
+from regret_exact.engine.sweeping.forecast import Forecast
 from regret_exact.engine.values.given import Walked
 from regret_exact.exact.budget import HUGE, Budget, Progress, checked
 from regret_exact.exact.display import html_table

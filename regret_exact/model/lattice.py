@@ -17,8 +17,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from regret_exact.exact.arrays import Array as Array
-from regret_exact.exact.arrays import group, pack, ragged_range, starts_of
+from regret_exact.exact.arrays import Array, group, pack, ragged_range, starts_of
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.model.history import Counts
 

@@ -7,10 +7,9 @@ from operator import mul
 
 from gmpy2 import mpz
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.scale import over_common_denominator
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array
 
 
 class PriorLikelihood:

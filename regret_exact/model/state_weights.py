@@ -7,8 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from regret_exact.exact.arrays import python_integers
-from regret_exact.model.lattice import Array
+from regret_exact.exact.arrays import Array, python_integers
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from math import comb, factorial, log2, prod
 
 import numpy as np
 
-from regret_exact.exact.arrays import compositions, group, objects, pack, ragged_range
+from regret_exact.exact.arrays import Array, compositions, group, objects, pack, ragged_range
 from regret_exact.exact.numbers import Integers, tidy
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Branching, Decision, Pieces, Stretches
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
 from regret_exact.exact.numbers import Floats, Integers
@@ -17,7 +17,7 @@ from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.grammar import parse
 from regret_exact.formulas.reading import Meaning, is_rational
 from regret_exact.formulas.tree import Formula, Name, call
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.amounts import RATE, Stated, as_fraction
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Points, Seen, Steps, Tracker, recurrence

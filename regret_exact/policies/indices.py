@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from regret_exact.exact.arrays import Array
 from regret_exact.exact.gate import rational
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.reading import Meaning, is_rational
@@ -17,7 +18,7 @@ from regret_exact.formulas.tree import Formula, Name, substitute
 from regret_exact.model.bayes.indices import gittins_index, index_intervals, whittle_index
 from regret_exact.model.beta import Beta
 from regret_exact.model.history import Counts
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.amounts import NOT_NEGATIVE, POSITIVE, PROBABILITY, Amount, as_fraction
 from regret_exact.policies.decisions import Decision
 from regret_exact.policies.estimates import Notes

@@ -11,11 +11,11 @@ from functools import partial
 
 import numpy as np
 
-from regret_exact.exact.arrays import group, pack
+from regret_exact.exact.arrays import Array, group, pack
 from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.formulas.arrays import alike
 from regret_exact.formulas.tree import Name, call
-from regret_exact.model.lattice import Array, Lattice, Layer, means_fit_floats
+from regret_exact.model.lattice import Lattice, Layer, means_fit_floats
 from regret_exact.policies.decisions import Decision
 from regret_exact.policies.estimates import arm_names
 from regret_exact.policies.parameters import choice

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regret_exact.exact.arrays import group_by_identity
+from regret_exact.exact.arrays import Array, group_by_identity
 from regret_exact.exact.numbers import Floats, Integers, Mask
-from regret_exact.model.lattice import Array, Lattice, Layer
+from regret_exact.model.lattice import Lattice, Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Decision, Stretches, as_floats, even_table, joined
 

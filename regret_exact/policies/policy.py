@@ -34,7 +34,7 @@ from regret_exact.policies.setting import Clock, Setting, Traits
 
 Quantity: TypeAlias = "Value | Beta | float | None"
 """The only float is infinity. None is a value that the policy does not have yet."""
-Words: TypeAlias = "Iterator[str | Formula | Number]"
+Phrases: TypeAlias = "Iterator[str | Formula | Number]"
 MAX_LISTED = 12
 """A longer list is described by its name."""
 _SHORTCUTS = {"decide", "decide_in_sweep", "distinguishes", "track", "wrapped"}
@@ -271,7 +271,7 @@ class Policy(Parameterized):
     def sentences(self) -> str:
         return f"It {self.summary}."
 
-    def description(self) -> Words:
+    def description(self) -> Phrases:
         """Whole sentences, as pieces of text, formulas and numbers."""
         own = self.own_parameters()
         for text, name, *_ in Formatter().parse(self.sentences() if self.summary else ""):
@@ -283,7 +283,7 @@ class Policy(Parameterized):
             yield f" Ties {rule}."
 
 
-def _words(value: object, name: str) -> Words:
+def _words(value: object, name: str) -> Phrases:
     if isinstance(value, tuple) and len(value) <= MAX_LISTED:
         parts = [word for item in value for word in (", ", *_words(item, name))]
         yield from ("(", *parts[1:], ")")

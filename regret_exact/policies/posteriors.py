@@ -99,6 +99,11 @@ class GaussianThompson(Policy):
     summary = "picks the arm with the largest draw from its normal posterior, with sigma = {sigma}"
     declared = Traits(is_rational=False)
 
+    def within(self, setting: Setting) -> Self:
+        if any(abs(reward) > 1e100 for reward in setting.outcomes):
+            raise InputError("GaussianThompson needs rewards below 1e100. Rescale them.")
+        return super().within(setting)
+
     def decide(self, layer: Layer, setting: Setting) -> Decision:
         states, unit = layer.states(), layer.lattice.denominator
         if not setting.floats:

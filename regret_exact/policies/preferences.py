@@ -10,10 +10,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.numbers import Integers, Mask, Value
 from regret_exact.model.history import Counts
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.amounts import POSITIVE, RATE
 from regret_exact.policies.decisions import Decision, Probabilities
 from regret_exact.policies.parameters import Parameter, choice

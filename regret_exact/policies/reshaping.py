@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from gmpy2 import mpq, mpz
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.numbers import Floats, Value, is_symbolic, tidy
@@ -21,7 +21,7 @@ from regret_exact.exact.reals.elementary import power
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.formulas.exactly import exact_value
 from regret_exact.formulas.tree import call
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.amounts import NOT_NEGATIVE, PROBABILITY, Amount, as_value
 from regret_exact.policies.decisions import Decision, Probabilities, tabled

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from regret_exact.exact.arrays import ragged_range, starts_of
+from regret_exact.exact.arrays import Array, ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.exact.ordering import Score, compare
 from regret_exact.exact.reals.intervals import Intervals
 from regret_exact.exact.threads import compiled_is_loaded
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.decisions import Stretches, even_table, patterns
 
 MAX_MASK_ARMS = 12

@@ -11,15 +11,16 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from regret_exact.exact.arrays import Array
 from regret_exact.exact.numbers import Integers
 from regret_exact.model.history import Counts
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.policies.allocations import can_allocate, drawn_allocations
 from regret_exact.policies.amounts import COUNT, Amount
 from regret_exact.policies.decisions import Branching, Decision, Stretches
 from regret_exact.policies.parameters import Parameter
 from regret_exact.policies.points import Points, Seen, Steps, Tracker, planned
-from regret_exact.policies.policy import Explanation, Policy, Words
+from regret_exact.policies.policy import Explanation, Phrases, Policy
 from regret_exact.policies.setting import Clock, Setting, Traits
 from regret_exact.policies.spelling import as_policy
 
@@ -77,7 +78,7 @@ class Wrapper(Policy):
     def name(self) -> str:
         return f"{self.policy.name} {self.title}"
 
-    def description(self) -> Words:
+    def description(self) -> Phrases:
         yield from self.policy.description()
         yield from super().description()
 

@@ -1,6 +1,7 @@
 import pytest
 
-from regret_exact.engine import counts_law, sweep
+from regret_exact.engine import counts_law
+from regret_exact.engine.sweeping import sweep
 from regret_exact.exact import recycling, threads
 from regret_exact.policies import scores
 

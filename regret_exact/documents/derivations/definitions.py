@@ -6,7 +6,7 @@ from regret_exact.documents.derivations.readings import Interpretation, readings
 from regret_exact.documents.derivations.wording import proved_step
 from regret_exact.documents.prose.sentence import Sentence
 from regret_exact.documents.report import skipped
-from regret_exact.documents.symbols.glossary import Gloss, Glossary
+from regret_exact.documents.symbols.glossary import Entry, Glossary
 from regret_exact.documents.symbols.meanings import REGRETS, STANDARD, Sense
 from regret_exact.documents.symbols.spelling import Shifted, Symbol
 from regret_exact.documents.symbols.unfolding import closed
@@ -38,7 +38,7 @@ class Definitions:
             for symbol, role in (Symbol(best), "best_mean"), (mean, "mean"):
                 gloss = self._glossary.gloss(symbol)
                 if gloss is None or not gloss.sure:
-                    self._glossary.put(symbol.name, Gloss.standard(role))
+                    self._glossary.put(symbol.name, Entry.standard(role))
 
     def verdict(
         self,
@@ -69,7 +69,7 @@ class Definitions:
         return self._define(head, right, old, defines or sentence.names)
 
     def _redefines(
-        self, head: Symbol, old: Gloss, right: Formula | None, sentence: Sentence
+        self, head: Symbol, old: Entry, right: Formula | None, sentence: Sentence
     ) -> bool:
         """Whether an equation that does not follow from a symbol's meaning gives it another."""
         if sentence.supposes or old.section == self._glossary.section:
@@ -104,7 +104,7 @@ class Definitions:
         return None
 
     def _define(
-        self, head: Symbol, right: Formula | None, old: Gloss | None, is_meant: bool
+        self, head: Symbol, right: Formula | None, old: Entry | None, is_meant: bool
     ) -> Finding | None:
         found = readings(self._glossary, right) if right else []
         if not right or not found or not _is_a_meaning(head, found[0]):
@@ -116,7 +116,7 @@ class Definitions:
         is_plain = unfolding.sure and all(x.unfolding is unfolding for x in found)
         sure = role is not None or (is_meant and is_plain)
         meaning = Sense(role, head.indices, closed(unfolding.sides[0]))
-        self._glossary.put(head.name, Gloss((meaning,), sure, self._glossary.section))
+        self._glossary.put(head.name, Entry((meaning,), sure, self._glossary.section))
         return DEFINITION
 
 

@@ -18,7 +18,7 @@ from regret_exact.problems.notation import Notation
 
 
 @dataclass(frozen=True)
-class Gloss:
+class Entry:
     senses: tuple[Sense, ...]
     """Several if books differ, the likeliest first."""
     sure: bool = True
@@ -29,7 +29,7 @@ class Gloss:
     """Whether an option gave it."""
 
     @classmethod
-    def standard(cls, role: str | None) -> Gloss:
+    def standard(cls, role: str | None) -> Entry:
         return cls((STANDARD[role],))
 
     @property
@@ -78,14 +78,14 @@ class Glossary:
         self.version = 0
         """Rises with each change that could alter a reading."""
         self.horizon, self.arms = "T", "K"
-        self._glosses: dict[tuple[str, int], Gloss] = {}
-        self._of_rounds: dict[str, Gloss] = {}
+        self._glosses: dict[tuple[str, int], Entry] = {}
+        self._of_rounds: dict[str, Entry] = {}
         """The gap of a round may share its letter with an arm's, and a reward with the regret."""
         for names, roles, sure in _USUAL:
             for name in names.split():
-                self.put(name, Gloss(tuple(STANDARD[role] for role in roles), sure))
+                self.put(name, Entry(tuple(STANDARD[role] for role in roles), sure))
         for name, sense in meanings.EXTREME_GAPS.items():
-            self.put(name, Gloss((sense,)))
+            self.put(name, Entry((sense,)))
         if self.has_options:
             self._choose(notation, symbols)
 
@@ -97,11 +97,11 @@ class Glossary:
             if tex and (notation or role in named or tex != getattr(usual, str(role))):
                 name = tree.name if isinstance(tree := read(tex), Name) else tex
                 if role in STANDARD:
-                    self.put(name, Gloss((STANDARD[role],), chosen=True))
+                    self.put(name, Entry((STANDARD[role],), chosen=True))
                 else:
                     setattr(self, str(role), name)
 
-    def put(self, name: str, gloss: Gloss) -> None:
+    def put(self, name: str, gloss: Entry) -> None:
         parameters = gloss.senses[0].parameters
         known = self._glosses.get((name, len(parameters)))
         was = known.role if known and len(parameters) == 1 else None
@@ -132,11 +132,11 @@ class Glossary:
         elif not (gloss.role == "gap" and is_round(symbol.indices[0])):
             self.put(symbol.name, replace(gloss, sure=False))
 
-    def confirm(self, glosses: Mapping[str, Gloss], time: Formula) -> None:
+    def confirm(self, glosses: Mapping[str, Entry], time: Formula) -> None:
         """These symbols have made up a regret, so they are what they were guessed to be."""
         for name, gloss in glosses.items():
             if gloss.role in ("reward", "best_mean"):
-                self.put(name, Gloss.standard(gloss.role))
+                self.put(name, Entry.standard(gloss.role))
         if isinstance(time, Name) and not is_round(time):
             self.horizon = time.name
 
@@ -152,11 +152,11 @@ class Glossary:
         is_of_a_round = len(symbol.indices) == 1 and is_round(symbol.indices[0])
         if is_of_a_round and re.search(_DESCRIPTIONS["reward"], words):
             if gloss is None or gloss.role in (*REGRETS, "reward"):
-                self.put(symbol.name, Gloss.standard("reward"))
+                self.put(symbol.name, Entry.standard("reward"))
         elif gloss and gloss.is_usual and not re.search(_DESCRIPTIONS.get(gloss.role, ""), words):
             self.doubt(symbol)
 
-    def gloss(self, symbol: Symbol) -> Gloss | None:
+    def gloss(self, symbol: Symbol) -> Entry | None:
         name, indices, _ = symbol
         is_of_a_round = len(indices) == 1 and name in self._of_rounds and is_round(indices[0])
         if is_of_a_round and not _is_played(indices[0]):
@@ -173,13 +173,13 @@ class Glossary:
             return replace(gloss, sure=False)
         return gloss
 
-    def _variant(self, symbol: Symbol) -> Gloss | None:
+    def _variant(self, symbol: Symbol) -> Entry | None:
         """A count without its time, a labelled regret, or a reward with its arm."""
         name, indices, _ = symbol
         timed = self._glosses.get((name, len(indices) + 1))
         if timed and timed.role == "count" and indices and isinstance(indices[0], Name | Numeral):
             is_a_time = is_round(indices[0]) or (name == "T" and isinstance(indices[0], Numeral))
-            return None if is_a_time else Gloss((meanings.COUNT_AT_THE_END,), sure=False)
+            return None if is_a_time else Entry((meanings.COUNT_AT_THE_END,), sure=False)
         labelled = self._glosses.get((name.partition("^{")[0], len(indices)))
         if labelled and labelled.role in REGRETS:
             return replace(labelled, sure=False)
@@ -191,7 +191,7 @@ class Glossary:
                     return replace(single, senses=(STANDARD["reward"]._replace(parameters=order),))
         return None
 
-    def _count(self, gloss: Gloss, indices: tuple[Formula, ...]) -> Gloss:
+    def _count(self, gloss: Entry, indices: tuple[Formula, ...]) -> Entry:
         """N_a(t) counts round t, unless the text says otherwise; books differ on N_t(a)."""
         first = next(x for x in walk(indices[0]) if not isinstance(x, Call))
         time_first = not _is_played(indices[0]) and (

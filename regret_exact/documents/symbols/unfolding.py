@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from regret_exact.documents.prose.cues import Cue
-from regret_exact.documents.symbols.glossary import Gloss, Glossary
+from regret_exact.documents.symbols.glossary import Entry, Glossary
 from regret_exact.documents.symbols.meanings import REGRETS, Sense
 from regret_exact.documents.symbols.spelling import Foreign, Symbol, is_a_context, is_arm, is_round
 from regret_exact.documents.tex.building import NOTHING
@@ -24,7 +24,7 @@ class Unfolding:
         self, glossary: Glossary, sides: Sequence[Formula], choice: Mapping[str, int]
     ) -> None:
         self._glossary, self._written, self._choice = glossary, sides, choice
-        self.glosses: dict[str, Gloss] = {}
+        self.glosses: dict[str, Entry] = {}
         self._contexts: set[str] = set()
         """The policies and bandits that are named."""
         self.sides = tuple(rewrite(side, self._unfolded) for side in sides)
@@ -88,7 +88,7 @@ class Unfolding:
     def _part(self, tree: Formula) -> Formula:
         return rewrite(tree, self._unfolded)
 
-    def _meant(self, symbol: Symbol, gloss: Gloss) -> Formula:
+    def _meant(self, symbol: Symbol, gloss: Entry) -> Formula:
         # One letter may be two symbols, as the gap of an arm and the gap of a round are.
         key = symbol.name if self.glosses.get(symbol.name, gloss) == gloss else f"{symbol.name} "
         self.glosses[key] = gloss

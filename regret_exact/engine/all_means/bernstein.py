@@ -14,9 +14,8 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz_mat
 from gmpy2 import mpq
 
 from regret_exact.engine.all_means.spans import ALL, Affine, Span, fraction
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import checkpoint
-from regret_exact.model.lattice import Array
 
 ROUNDING = 2.0**-52
 """Twice the most that one rounding can lose, which also covers the rounding of the error bounds."""

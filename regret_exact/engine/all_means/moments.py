@@ -28,9 +28,9 @@ from regret_exact.engine.all_means.bernstein import (
 )
 from regret_exact.engine.all_means.spans import End, fraction
 from regret_exact.engine.job import Job
-from regret_exact.engine.mass import Weights
+from regret_exact.engine.sweeping.weights import Weights
 from regret_exact.engine.values.sums import state_scope
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.reals.intervals import Intervals
@@ -39,7 +39,7 @@ from regret_exact.exact.scale import over_common_denominator
 from regret_exact.formulas import arrays
 from regret_exact.formulas.exactly import Scalar
 from regret_exact.formulas.tree import Formula
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 
 Placing: TypeAlias = Fraction | tuple[int, bool]
 """A Bernoulli mean: a number; or a symbol's axis, and whether the mean is 1 less that symbol."""

@@ -20,7 +20,7 @@ from regret_exact.engine.all_means.moments import ExactMoments, FloatMoments, Mo
 from regret_exact.engine.all_means.spans import span_of
 from regret_exact.engine.all_means.terms import Powers, Sum
 from regret_exact.engine.values.names import (
-    Quantity,
+    Observable,
     conditioned,
     is_statistic,
     quantity,
@@ -59,7 +59,7 @@ class AsSums(Reading[_Piece]):
     def __init__(
         self,
         algebra: Algebra,
-        fixed: Mapping[Name | Quantity, Sum],
+        fixed: Mapping[Name | Observable, Sum],
         arms: Sequence[str],
         moments: Moments,
     ) -> None:

@@ -20,8 +20,8 @@ from regret_exact.engine.all_means.reading import AsSums
 from regret_exact.engine.all_means.spans import Span
 from regret_exact.engine.all_means.terms import Sum
 from regret_exact.engine.job import MAX_FLOAT_WEIGHT_HORIZON, Job
-from regret_exact.engine.mass import Weights
-from regret_exact.engine.values.names import Quantity, is_linear, is_statistic, mean_reward, reads
+from regret_exact.engine.sweeping.weights import Weights
+from regret_exact.engine.values.names import Observable, is_linear, is_statistic, mean_reward, reads
 from regret_exact.exact.budget import Progress
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.numbers import Number, is_symbolic, tidy
@@ -113,18 +113,18 @@ class Question:
                 algebra.learn(condition.atoms[0].function, *condition.atoms[0].arguments)
 
         means = tuple(map(self._lift, bandit.means))
-        fixed: dict[Name | Quantity, Sum] = {Quantity("mu", i): x for i, x in enumerate(means)}
+        fixed: dict[Name | Observable, Sum] = {Observable("mu", i): x for i, x in enumerate(means)}
         fixed |= {
-            Quantity("horizon"): algebra.number(horizon),
-            Quantity("K"): algebra.number(len(means)),
+            Observable("horizon"): algebra.number(horizon),
+            Observable("K"): algebra.number(len(means)),
         }
         fixed |= {Name(name): self._lift(x) for name, x in self.symbols.items()}
         if best:
             top = self._lift(best[0])
             for mean in sorted(dict.fromkeys(bandit.means), key=lambda x: x not in best):
                 require(algebra.compare("=" if mean in best else ">", top - self._lift(mean)))
-            fixed |= {Quantity("gap", i): algebra.simple(top - x) for i, x in enumerate(means)}
-            fixed[Quantity("best_mean")] = top
+            fixed |= {Observable("gap", i): algebra.simple(top - x) for i, x in enumerate(means)}
+            fixed[Observable("best_mean")] = top
         for not_negative, _ in self.job.region.conditions:
             require(algebra.compare(">=", self._lift(not_negative)))
         reading = AsSums(algebra, fixed, bandit.arms, moments)

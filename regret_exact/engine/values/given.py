@@ -7,7 +7,7 @@ from functools import cached_property
 
 from regret_exact.engine.values.names import (
     RANDOM,
-    Quantity,
+    Observable,
     is_linear,
     mean_reward,
     quantity,
@@ -33,7 +33,7 @@ class OnePath(Run):
         super().__init__(path.bandit, path.horizon, [*(path.rewards or ()), path.given_total])
         self.path = path
 
-    def observed(self, wanted: Quantity, node: Formula) -> Number | int:
+    def observed(self, wanted: Observable, node: Formula) -> Number | int:
         path, (name, arm) = self.path, wanted
         if arm is None:
             return path.pseudo_regret if name == "pseudo_regret" else path.total_reward
@@ -66,7 +66,7 @@ class GivenCounts(Run):
             return mean_reward(node)
         if found.arm is None:
             return summed(found, node)
-        each = 1 if found.name == "count" else self.fixed(Quantity("mu", found.arm), node)
+        each = 1 if found.name == "count" else self.fixed(Observable("mu", found.arm), node)
         return each * self.counts[found.arm]
 
 
@@ -84,7 +84,9 @@ class Walked(Run):
         self.law = law
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:
-        columns = [Quantity(name, arm) for name in ("count", "S") for arm in range(len(self.arms))]
+        columns = [
+            Observable(name, arm) for name in ("count", "S") for arm in range(len(self.arms))
+        ]
         return over_law(formula, self._final, columns, self.arms, self.meaning, exactly=True)
 
     @cached_property

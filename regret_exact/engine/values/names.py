@@ -53,7 +53,7 @@ NAMES = tuple(name for name in (*RANDOM, *FIXED, *DEFINITIONS) if name not in OF
 CALLS = (*OF_AN_ARM, *STATISTICS)
 
 
-class Quantity(NamedTuple):
+class Observable(NamedTuple):
     """One of `RANDOM` or `FIXED`, with its arm if it has one."""
 
     name: str
@@ -80,16 +80,16 @@ def _read(text: str, arms: tuple[str, ...], symbols: tuple[str, ...], what: str)
     return read_value(formula, arms, symbols)
 
 
-def quantity(node: Formula, arms: Sequence[str]) -> Quantity | None:
+def quantity(node: Formula, arms: Sequence[str]) -> Observable | None:
     match node:
         case Call(name, ()) if name in NAMES:
-            return Quantity(name)
+            return Observable(name)
         case Call(name, (arm,)) if name in OF_AN_ARM:
-            return Quantity(name, arm_of(arm, arms))
+            return Observable(name, arm_of(arm, arms))
     return None
 
 
-def leaves(formula: Formula, arms: Sequence[str]) -> Iterator[tuple[Quantity, Formula]]:
+def leaves(formula: Formula, arms: Sequence[str]) -> Iterator[tuple[Observable, Formula]]:
     """The quantities that a formula reads, with their nodes. A statistic is a constant."""
     if found := quantity(formula, arms):
         yield found, formula
@@ -149,7 +149,7 @@ def mean_reward(node: Formula) -> Formula:
     return written_at("horizon*best_mean - pseudo_regret", node)
 
 
-def summed(wanted: Quantity, node: Formula) -> Formula:
+def summed(wanted: Observable, node: Formula) -> Formula:
     """Pseudo-regret or the total reward, as a sum over the arms."""
     return written_at(SUMS[wanted.name], node)
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from regret_exact.engine.values.names import (
     RANDOM,
-    Quantity,
+    Observable,
     conditioned,
     is_statistic,
     leaves,
@@ -80,7 +80,7 @@ class Run:
             return None
         return self.observed(found, node) if found.name in RANDOM else self.fixed(found, node)
 
-    def fixed(self, wanted: Quantity, node: Formula) -> Number | int:
+    def fixed(self, wanted: Observable, node: Formula) -> Number | int:
         name, arm = wanted
         if name == "K":
             return len(self.arms)
@@ -94,7 +94,7 @@ class Run:
             return self.bandit.best_mean
         return (self.bandit.means if name == "mu" else self.bandit.gaps)[arm]
 
-    def observed(self, wanted: Quantity, node: Formula) -> Number | int:
+    def observed(self, wanted: Observable, node: Formula) -> Number | int:
         raise node.error(f"This is random. Write E({node}), or put it in an event under P(...).")
 
     def expectation(self, formula: Formula, statistic: Call) -> Scalar:

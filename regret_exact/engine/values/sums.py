@@ -12,9 +12,9 @@ from typing import TypeAlias
 import numpy as np
 
 from regret_exact.engine.counts_law import CountsLaw
-from regret_exact.engine.values.names import RANDOM, Quantity, quantity, summed
+from regret_exact.engine.values.names import RANDOM, Observable, quantity, summed
 from regret_exact.engine.values.undefined import SometimesUndefined
-from regret_exact.exact.arrays import group, objects, pack, python_integers
+from regret_exact.exact.arrays import Array, group, objects, pack, python_integers
 from regret_exact.exact.budget import checked
 from regret_exact.exact.distribution import Distribution
 from regret_exact.exact.enclosure import Enclosure
@@ -28,11 +28,11 @@ from regret_exact.formulas.arrays import at, cases, fractions, settled
 from regret_exact.formulas.exactly import Scalar, enclosed
 from regret_exact.formulas.reading import Meaning, Scope, is_rational
 from regret_exact.formulas.tree import Call, Formula, Name, call
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 
 Numerators: TypeAlias = tuple[Array | Intervals, int]
 """With the denominator that they share."""
-Lookup: TypeAlias = "Callable[[Name | Call], Meaning | None]"
+Meanings: TypeAlias = "Callable[[Name | Call], Meaning | None]"
 _Outcomes: TypeAlias = "tuple[Scope, Array]"
 """The meaning of each name at some outcomes, and their weights on a law's scale."""
 _Weights: TypeAlias = "dict[Scalar | None, Weight]"
@@ -46,8 +46,8 @@ _RUN = 128
 
 
 def columns_scope(
-    column: Callable[[Quantity], Numerators | None], arms: Sequence[str], outer: Lookup
-) -> Lookup:
+    column: Callable[[Observable], Numerators | None], arms: Sequence[str], outer: Meanings
+) -> Meanings:
     """Random names as arrays, where there is a column for them; all else as `outer` has it."""
     column = cache(column)
 
@@ -64,11 +64,11 @@ def columns_scope(
     return meaning
 
 
-def state_scope(layer: Layer, arms: Sequence[str], outer: Lookup) -> Lookup:
+def state_scope(layer: Layer, arms: Sequence[str], outer: Meanings) -> Meanings:
     """The random names at each state of a layer."""
     unit, stride = layer.lattice.denominator, layer.lattice.stride
 
-    def column(wanted: Quantity) -> Numerators | None:
+    def column(wanted: Observable) -> Numerators | None:
         name, arm = wanted
         if name == "total_reward":
             return layer.along_rows(layer.sums.sum(axis=0), stride), unit
@@ -84,14 +84,14 @@ def state_scope(layer: Layer, arms: Sequence[str], outer: Lookup) -> Lookup:
 def over_law(
     formula: Formula,
     law: Distribution,
-    quantities: Sequence[Quantity],
+    quantities: Sequence[Observable],
     arms: Sequence[str],
-    outer: Lookup,
+    outer: Meanings,
     exactly: bool,
 ) -> Scalar:
     """From a law whose values are these quantities."""
 
-    def column(wanted: Quantity) -> Numerators | None:
+    def column(wanted: Observable) -> Numerators | None:
         if wanted not in quantities:
             return None
         place = quantities.index(wanted)
@@ -110,7 +110,7 @@ def over_states(
     formula: Formula,
     law: CountsLaw,
     arms: Sequence[str],
-    outer: Lookup,
+    outer: Meanings,
     largest: float = 0,
     exactly: bool = False,
 ) -> Scalar:

@@ -14,7 +14,7 @@ from regret_exact.engine.counts_law import CountsLaw
 from regret_exact.engine.values.names import (
     OF_THE_MEANS,
     RANDOM,
-    Quantity,
+    Observable,
     conditioned,
     is_linear,
     leaves,
@@ -110,7 +110,7 @@ class Swept(Run):
             "(a - b)^2*variance", a=at(0), b=at(1), variance=self._law_of(*read).variance
         )
 
-    def _law_of(self, wanted: Quantity) -> Distribution:
+    def _law_of(self, wanted: Observable) -> Distribution:
         """Of any random quantity but S."""
         if wanted.name == "count":
             return self.laws.count(wanted.arm)
@@ -120,7 +120,7 @@ class Swept(Run):
         """Each quantity's expectation, in place of the quantity."""
         match quantity(node, self.arms):
             case ("pseudo_regret" | "total_reward" as name, _):
-                return self._law_of(Quantity(name)).mean
+                return self._law_of(Observable(name)).mean
             case ("count", int(arm)):
                 return self.laws.expected_counts[arm]
             case ("mu" | "gap" as name, int(arm)) if self.bandit.priors:
@@ -129,7 +129,7 @@ class Swept(Run):
                 return self.bandit.means[0] + self.laws.gaps[0]
         return self.meaning(node)
 
-    def _require_linear_in_means(self, formula: Formula, read: dict[Quantity, Formula]) -> None:
+    def _require_linear_in_means(self, formula: Formula, read: dict[Observable, Formula]) -> None:
         linear = is_linear(formula, self.arms, ["mu"])
         for (name, _), node in read.items():
             if name in OF_THE_MEANS and not (name == "mu" and linear):
@@ -147,11 +147,11 @@ class Swept(Run):
         above = call("+", call("S", arm), prior.alpha)
         return call("/", above, call("+", call("count", arm), prior.alpha + prior.beta))
 
-    def _over_law(self, formula: Formula, read: Sequence[Quantity]) -> Scalar | None:
+    def _over_law(self, formula: Formula, read: Sequence[Observable]) -> Scalar | None:
         """Of one kind of quantity."""
         name, arms = read[0].name, range(len(self.arms))
         if read[1:] or (name == "pseudo_regret" and any(map(is_symbolic, self.bandit.gaps))):
-            law, read = self.laws.joint_counts, [Quantity("count", arm) for arm in arms]
+            law, read = self.laws.joint_counts, [Observable("count", arm) for arm in arms]
         else:
             law = self._law_of(*read)
         try:
@@ -173,7 +173,7 @@ class Swept(Run):
         """A bound on the formula's size on any path; infinite if it may be undefined on one."""
         pulls = law.possible_pulls()
 
-        def column(wanted: Quantity) -> Numerators | None:
+        def column(wanted: Observable) -> Numerators | None:
             if wanted.name != "S":
                 return (pulls[wanted.arm], 1) if wanted.name == "count" else None
             rewards = [x for x, _ in self.bandit.distributions[wanted.arm or 0].possible]

@@ -10,14 +10,13 @@ from math import ceil, log
 import gmpy2
 import numpy as np
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.ordering import Real
 from regret_exact.model.bayes.states import distinct
 from regret_exact.model.bayes.stopping import fair_prices
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array
 
 DEPTHS = (8, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384)
 """How many pulls to look ahead, in turn."""

@@ -16,12 +16,11 @@ from math import comb, prod
 
 import numpy as np
 
-from regret_exact.exact.arrays import compositions, ragged_range, starts_of
+from regret_exact.exact.arrays import Array, compositions, ragged_range, starts_of
 from regret_exact.exact.budget import checked, checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.scale import reduced
 from regret_exact.model.beta import Beta
-from regret_exact.model.lattice import Array
 from regret_exact.model.likelihood import PriorLikelihood
 
 

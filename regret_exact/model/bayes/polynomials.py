@@ -15,12 +15,12 @@ from math import prod
 import gmpy2
 import numpy as np
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.errors import TooLarge
 from regret_exact.exact.numbers import Integers
 from regret_exact.model.bayes.states import Hulls
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 
 MAX_BYTES = 4e9

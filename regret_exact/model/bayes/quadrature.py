@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from regret_exact.exact import flint
-from regret_exact.exact.arrays import ragged_range, starts_of
+from regret_exact.exact.arrays import Array, ragged_range, starts_of
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.errors import InputError, TooLarge
@@ -27,7 +27,6 @@ from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.exact.reals.elementary import rounded_exp, rounded_ln
 from regret_exact.model.bayes.loops import Loop
 from regret_exact.model.bayes.states import distinct
-from regret_exact.model.lattice import Array
 from regret_exact.model.state_weights import StateWeights
 
 MAX_NODES = 10**7

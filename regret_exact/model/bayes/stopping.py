@@ -13,9 +13,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from regret_exact.exact.arrays import Array
 from regret_exact.exact.budget import checkpoint
 from regret_exact.model.bayes.loops import Loop
-from regret_exact.model.lattice import Array
 
 
 def fair_prices(

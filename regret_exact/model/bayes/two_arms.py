@@ -19,12 +19,12 @@ from math import ceil, pi, prod, sqrt
 import gmpy2
 import numpy as np
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.enclosure import BITS, Enclosure
 from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.model.bayes.loops import Loop
 from regret_exact.model.bayes.states import Hulls, distinct
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 
 _SUMS = np.array(

@@ -9,12 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regret_exact.exact.arrays import starts_of
+from regret_exact.exact.arrays import Array, starts_of
 from regret_exact.exact.errors import InputError
 from regret_exact.exact.gate import rational
 from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.model.history import History
-from regret_exact.model.lattice import Array
 from regret_exact.policies.points import Chances, Points, Seen, Steps
 from regret_exact.policies.policy import Policy
 from regret_exact.policies.setting import Leeway, Setting

@@ -17,7 +17,7 @@ from regret_exact import (
     maximize,
     tree,
 )
-from regret_exact.engine import dropping
+from regret_exact.engine.sweeping import dropping
 from regret_exact.engine.values.results import run_of
 from regret_exact.exact.errors import Undecided, Undefined
 

@@ -12,14 +12,13 @@ import gmpy2
 import numpy as np
 from numba import uint64
 
-from regret_exact.engine.step import Shares, Step
-from regret_exact.engine.words import Words, carried
-from regret_exact.exact.arrays import objects
+from regret_exact.engine.sweeping.step import Shares, Step
+from regret_exact.engine.sweeping.words import Words, carried
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.recycling import Recycler
 from regret_exact.exact.threads import Workers
-from regret_exact.model.lattice import Array
 
 BATCH = 128
 """Pieces that are taken one move at a time, and stay in the cache for the next move."""

@@ -12,8 +12,8 @@ import pytest
 
 from regret_exact import Bandit, Budget, InputError, TooLarge, analyze, analyze_grid, tree
 from regret_exact import policies as P
-from regret_exact.engine import forecast, sweep
-from regret_exact.engine.step import Step
+from regret_exact.engine.sweeping import forecast, sweep
+from regret_exact.engine.sweeping.step import Step
 from regret_exact.exact import budget
 from regret_exact.exact.errors import users_code
 from tests.policies.cases import TWO

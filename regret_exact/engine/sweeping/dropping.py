@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from regret_exact.engine.mass import FloatMass
+from regret_exact.engine.sweeping.mass import FloatMass
 from regret_exact.exact.numbers import Integers
 from regret_exact.model.lattice import Layer
 
@@ -32,7 +32,7 @@ class Dropper:
             return layer, layer.starts
         if layer.size < REGROWTH * self._size or not rounds_left:
             return layer, layer.starts
-        from regret_exact.engine.rows_compiled import likely_stretches
+        from regret_exact.engine.sweeping.rows_compiled import likely_stretches
 
         rounds = layer.played - self._played if self._cut else 1
         left = ALLOWANCE / self._horizon - float(self._mass.unplaced)

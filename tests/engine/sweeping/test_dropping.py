@@ -7,9 +7,9 @@ import pytest
 
 from regret_exact import Bandit, Enclosure, analyze
 from regret_exact import policies as P
-from regret_exact.engine import dropping
 from regret_exact.engine.job import Job
-from regret_exact.engine.mass import FloatMass
+from regret_exact.engine.sweeping import dropping
+from regret_exact.engine.sweeping.mass import FloatMass
 from tests.policies.cases import TWO
 
 THREE_POINT = Bandit.finite([-1, 0, 5], [[0.1, 0.8, 0.1], [0.05, 0.9, 0.05]])

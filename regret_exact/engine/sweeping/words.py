@@ -10,12 +10,11 @@ from numba import types, uint64
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from regret_exact.exact.arrays import objects
+from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel
 from regret_exact.exact.numbers import Integers
 from regret_exact.exact.threads import Workers
-from regret_exact.model.lattice import Array
 
 UNPACK_STATES = 1 << 14
 

@@ -12,15 +12,15 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from time import thread_time
 
-from regret_exact.engine.dropping import Dropper
-from regret_exact.engine.forecast import (
+from regret_exact.engine.sweeping.dropping import Dropper
+from regret_exact.engine.sweeping.forecast import (
     MEMORY_PILOT_SECONDS,
     PILOT_SECONDS,
     Forecast,
     log_states,
 )
-from regret_exact.engine.mass import ExactMass, FloatMass, Mass
-from regret_exact.engine.step import Step
+from regret_exact.engine.sweeping.mass import ExactMass, FloatMass, Mass
+from regret_exact.engine.sweeping.step import Step
 from regret_exact.exact.budget import Budget, Progress, advising, checkpoint, remaining
 from regret_exact.exact.numbers import Number
 from regret_exact.exact.recycling import Recycler

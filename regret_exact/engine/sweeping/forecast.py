@@ -7,9 +7,10 @@ from time import thread_time
 
 import numpy as np
 
+from regret_exact.exact.arrays import Array
 from regret_exact.exact.budget import HUGE, Budget, Progress
 from regret_exact.exact.threads import COMPILATIONS
-from regret_exact.model.lattice import Array, Lattice
+from regret_exact.model.lattice import Lattice
 
 PILOT_SECONDS = 0.25
 """So much work is simply done, to show how the job grows."""

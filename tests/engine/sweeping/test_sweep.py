@@ -173,6 +173,8 @@ def test_a_score_is_needed_only_at_sums_that_can_occur():
 def test_floats_that_can_certify_nothing_are_refused():
     with pytest.raises(InputError, match="similar scale"):
         _ = analyze(TWO, "GaussianThompson(sigma=1e-15)", 6).expected_counts
+    with pytest.raises(InputError, match="Rescale"):
+        analyze(Bandit.finite([0, 10**400], [[0.5, 0.5]] * 2), "GaussianThompson", 3)
 
 
 def test_many_arms_overflow_no_key():

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_exact.engine.rows import BYTES_PER_LANDING, advance, keeps_its_memory
-from regret_exact.exact.arrays import ragged_range, times
+from regret_exact.engine.sweeping.rows import BYTES_PER_LANDING, advance, keeps_its_memory
+from regret_exact.exact.arrays import Array, ragged_range, times
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.recycling import Recycler
-from regret_exact.model.lattice import Array, Layer
+from regret_exact.model.lattice import Layer
 from regret_exact.model.state_weights import StateWeights
 from regret_exact.policies.decisions import Branching, Decision, Pieces
 from regret_exact.policies.policy import Policy
@@ -82,7 +82,7 @@ class Step:
         remember = policy.remember if policy.traits.has_memory else None
         advanced = None
         if recycler and (remember is None or keeps_its_memory(layer, remember)):
-            from regret_exact.engine import rows_compiled
+            from regret_exact.engine.sweeping import rows_compiled
 
             advanced = rows_compiled.advance(layer, pieces, recycler)
         target, landings = advanced or advance(layer, pieces, remember)

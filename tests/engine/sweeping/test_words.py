@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from regret_exact.engine.words import Words
+from regret_exact.engine.sweeping.words import Words
 from regret_exact.exact.arrays import objects
 
 

@@ -1,0 +1,1 @@
+"""The sweep: each round is planned on rows of states, and then moves their weights."""
