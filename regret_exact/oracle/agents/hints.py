@@ -45,7 +45,7 @@ def other_causes(trials: Sequence[Trial], fault: Fault) -> Iterator[str]:
     if (rounds := len(fault.history) + 1) <= trial.plan.depth:
         early = [trial.judged(trial.play(trial.scripts.numbered(np.arange(EARLY_RUNS), rounds)))]
         if fit := usual_conventions(trial.reference.policy, _Runs(early, early)):
-            yield f"up to here it fits {fit}, but not later. State that, to see what is left"
+            yield f"no variant fits, but up to here {fit} comes nearer: state that, and check again"
     (script,) = trial.scripts.sampled(1, min(REPEATED_CHOICES, max(trial.plan.lengths())))
     if len({tuple(run.arms) for run in trial.play([script] * 3, fault.seed)}) > 1:
         yield "one seed gives different runs: the agent ignores it, or keeps state between runs"

@@ -46,10 +46,10 @@ def variants(policy: Policy, glance: Evidence, whole: Evidence) -> list[Fit]:
 
 
 def usual_conventions(policy: Policy, evidence: Evidence) -> Fit | None:
-    """Another opening or tie rule that fits, if the policy's own do not."""
+    """Another opening or tie rule that explains most of what the policy's own do not."""
     near = Neighbourhood(policy, Assessor(evidence), ("opening", "ties"))
     best = near.downhill({})
-    return near.fit(best) if best and near.holds(best) and not near.holds({}) else None
+    return near.fit(best) if near.cost(best) < near.cost({}) / 2 else None
 
 
 def built_in_fits(

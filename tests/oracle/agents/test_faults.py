@@ -97,7 +97,7 @@ def test_the_seed_and_the_history_replay_an_impossible_choice(name):
 
 def test_a_fault_under_other_conventions_points_to_those():
     agent = partial(FAULTS["RefreshesOnlyThePlayedArm"][0], opening="random")
-    assert "up to here it fits opening='random'," in check_policy(agent, "ucb1", 2).hints[0]
+    assert "opening='random' comes nearer" in check_policy(agent, "ucb1", 2).hints[0]
 
 
 def test_state_that_outlives_a_run_is_named():
