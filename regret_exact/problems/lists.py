@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from regret_exact.exact.errors import InputError, quoted
@@ -36,6 +37,15 @@ def listed(value: object, what: str) -> tuple[object, ...]:
 
 def labels(arms: object) -> list[str] | None:
     return None if arms is None else list(map(str, listed(arms, "arms")))
+
+
+def assigned(value: object, arms: Iterable[str]) -> Sequence[object]:
+    """Labels may hold spaces, so "A B B" is split only when it is not a label itself."""
+    found = listed(value, "assignments")
+    is_unsplit = isinstance(value, str) and len(found) == 1
+    if is_unsplit and str(found[0]).casefold() not in map(str.casefold, arms):
+        return str(found[0]).split()
+    return found
 
 
 def rows(value: object, what: str) -> list[tuple[object, ...]]:

@@ -20,7 +20,7 @@ from regret_exact.model.path import Path
 from regret_exact.policies import as_policy
 from regret_exact.policies.setting import Setting
 from regret_exact.problems.claims import QUANTITIES, ClaimReader, folded, one_or_more
-from regret_exact.problems.lists import decimal_commas, labels, listed, paired, rows
+from regret_exact.problems.lists import assigned, decimal_commas, labels, listed, paired, rows
 from regret_exact.problems.problem import (
     Alternatives,
     CountsProblem,
@@ -226,14 +226,8 @@ def _policy(given: object, keys: Mapping[str, object], bandit: Bandit) -> Single
 
 
 def _path(given: object, keys: Mapping[str, object], bandit: Bandit) -> Single:
-    assignments = listed(given, "assignments")
-    # Labels may hold spaces, so "A B B" is split only when it is not a label itself.
-    if isinstance(given, str) and len(assignments) == 1:
-        known, text = {label.casefold() for label in bandit.arms}, str(assignments[0])
-        if text.casefold() not in known and set(text.casefold().split()) <= known:
-            assignments = tuple(text.split())
     rewards = listed(keys["rewards"], "rewards") if "rewards" in keys else None
-    path = Path(bandit, assignments, rewards, keys.get("total_reward"))
+    path = Path(bandit, assigned(given, bandit.arms), rewards, keys.get("total_reward"))
     if (horizon := whole(keys.get("horizon", path.horizon), "horizon")) != path.horizon:
         raise InputError(
             f"There are {path.horizon} assignments, but horizon is {quoted(horizon)}. "

@@ -20,7 +20,7 @@ from regret_exact.policies.policy import Quantity
 from regret_exact.problems.claims import entries, folded
 from regret_exact.problems.findings import Finding
 from regret_exact.problems.judging import compared
-from regret_exact.problems.lists import labels, listed
+from regret_exact.problems.lists import assigned, labels, listed
 from regret_exact.problems.reader import bandit_from
 
 TABLES = {"scores": "score", "estimates": "estimate", "bonuses": "bonus", "probabilities": None}
@@ -36,12 +36,13 @@ def trace_from(keys: Mapping[str, object], budget: Budget | float | None = None)
     """From checked keys. The means are optional."""
     if not is_trace(keys) or isinstance(keys["policy"], Mapping):
         raise InputError("A trace needs one policy, with assignments and rewards.")
+    arms = labels(keys.get("arms"))
     has_means = keys.keys() & {"means", "outcomes", "probabilities"}
     return trace(
         as_policy(keys["policy"]),
-        listed(keys["assignments"], "assignments"),
+        assigned(keys["assignments"], arms or ()),
         listed(keys["rewards"], "rewards") if "rewards" in keys else None,
-        labels(keys.get("arms")),
+        arms,
         whole(keys["horizon"], "horizon") if "horizon" in keys else None,
         bandit_from(keys, bernoulli=False) if has_means else None,
         budget=budget,

@@ -14,3 +14,8 @@ def test_a_books_table_of_indices():
     assert check(TRACE | {"means": "0.6,0.45", "claims": {"pseudo_regret": 0.15}})
     (impossible,) = check(TRACE | {"assignments": "A,B,B"}).findings
     assert (impossible.text, impossible.verdict) == ("round 3 assigns B", "wrong")
+
+
+def test_assignments_may_be_separated_by_spaces():
+    keys = TRACE | {"claims": {"probability": 1}}
+    assert check(keys | {"assignments": "A B A"}) == check(keys)
