@@ -11,8 +11,10 @@ import os
 import re
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from select import select
 from tempfile import TemporaryFile
 from threading import Event, Thread
 from typing import Self
@@ -26,6 +28,8 @@ PATIENCE = 10.0
 LOOKS = 10
 GRACE = 0.5
 """Seconds to end by itself once its input is closed."""
+AWAKE = 1e-4
+"""Seconds of watching for an answer before sleeping. Waking a core takes longer than most do."""
 LONGEST_ANSWER = 1 << 16
 SHOWN_BYTES = 1000
 SURPLUS = "The program printed more arms than asked for. Answer only choose."
@@ -112,7 +116,7 @@ class Program:
 
 
 class _Child:
-    """The process. Reads block, which is fastest; a second thread ends a wait that is too long."""
+    """The process. Reads block, and a second thread ends a wait that is too long."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self._errors = TemporaryFile()  # noqa: SIM115
@@ -139,6 +143,10 @@ class _Child:
         self._exchanges, self._waiting, answer = self._exchanges + 1, True, b""
         with suppress(OSError, ValueError):  # What it printed before it ended is still there.
             self._input.write(request.encode())
+            # Where select takes no pipes, as on Windows, it raises and the read below waits.
+            until = time.perf_counter() + AWAKE
+            while not select([self._output], [], [], 0)[0] and time.perf_counter() < until:
+                os.sched_yield()
         while b"\n" not in answer and len(answer) < LONGEST_ANSWER:
             if not (more := self._output.read(LONGEST_ANSWER)):
                 break
