@@ -71,7 +71,7 @@ class Enclosure:
         return Enclosure(max(self.lower, Fraction(lower)), min(self.upper, Fraction(upper)))
 
     def exp(self) -> Enclosure:
-        with flint.ctx.workprec(BITS):
+        with flint.precision(BITS):
             lower, upper = (Enclosure.from_ball(ball_of(x).exp()) for x in (self.lower, self.upper))
         return Enclosure(lower.lower, upper.upper)
 

@@ -69,7 +69,7 @@ def rounding(number: object) -> Fraction:
 
 def is_symbolic(value: object) -> TypeIs[Expr]:
     """Whether this is a SymPy object. Numeric work never pays for importing SymPy."""
-    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+    return isinstance(value, getattr(sys.modules.get("sympy"), "Basic", ()))
 
 
 def symbols_in(*values: object) -> dict[str, Symbol]:

@@ -31,10 +31,12 @@ class Recycler:
         size, unused = prod(shape) * np.dtype(kind).itemsize, self._unused[purpose]
         if size < SMALL_BYTES:
             return np.empty(shape, kind)
-        while unused and len(unused[-1]) < size:
-            unused.pop()
-        # Pages that are never touched cost nothing, so room to grow is free.
-        block = unused.pop() if unused else np.empty(2 * size + HEAP_BYTES, np.uint8)
+        while unused:
+            if len(block := unused.pop()) >= size:
+                break
+        else:
+            # Pages that are never touched cost nothing, so room to grow is free.
+            block = np.empty(2 * size + HEAP_BYTES, np.uint8)
         # Views of this array refer to it and not to the block, because a memoryview lies between.
         array = np.frombuffer(block.data, kind, prod(shape))
         finalize(array, Recycler._take_back, ref(self), purpose, block)

@@ -44,7 +44,7 @@ def ball(
     formula: Formula, scope: Scope = None, arms: Sequence[str] = (), bits: int = BITS
 ) -> flint.arb:
     """A ball around the value. It is not finite where the value may be undefined."""
-    with flint.ctx.workprec(bits):
+    with flint.precision(bits):
         return Balls(scope, arms).read(formula)
 
 

@@ -14,7 +14,7 @@ from regret_exact.exact.numbers import Written
 from regret_exact.formulas.functions import FUNCTIONS
 from regret_exact.formulas.tree import RELATIONS, Call, Formula, Name, Numeral, OverArms, Text
 
-Symbols: TypeAlias = Mapping[str, str | Callable[..., str]]
+Spellings: TypeAlias = Mapping[str, str | Callable[..., str]]
 """TeX for a name; for a call, a function of its arguments' TeX, under `f()` or else under `f`."""
 
 _GIVEN, _OR, _AND, _NOT, _RELATION, _SUM, _LOOP, _PRODUCT, _POWER, _ATOM = range(10)
@@ -31,12 +31,12 @@ _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
 }
 
 
-def tex(formula: Formula, symbols: Symbols | None = None) -> str:
+def tex(formula: Formula, symbols: Spellings | None = None) -> str:
     return _Writer(symbols or {}).at(formula, _GIVEN)
 
 
 class _Writer:
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, symbols: Spellings) -> None:
         self.symbols = symbols
 
     def at(self, node: Formula, level: int) -> str:

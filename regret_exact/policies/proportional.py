@@ -142,7 +142,7 @@ def softmax(exponents: Sequence[Value]) -> Probabilities:
     if all(isinstance(x, Fraction) and x == first for x in others):
         return evenly(range(len(exponents)), len(exponents))
     top = max(Enclosure.of(x).upper for x in exponents)
-    with flint.ctx.workprec(BITS):
+    with flint.precision(BITS):
         balls = (ball_of(Enclosure.of(x) - top) for x in exponents)
         weights = [
             flint.arb(NEGLIGIBLE).exp().union(0) if x < NEGLIGIBLE else x.exp() for x in balls

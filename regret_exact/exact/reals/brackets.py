@@ -169,7 +169,7 @@ def _beta_scale(a: Floats, b: Floats) -> Intervals:
 @lru_cache(maxsize=1 << 14)
 def _ln_gamma(x: float) -> tuple[float, float]:
     """Of any number that rounds to x; each end rounded once."""
-    with flint.ctx.workprec(80):
+    with flint.precision(80):
         ball = flint.arb(x, abs(x) * 2.0**-52).lgamma()
         return float(ball.lower()), float(ball.upper())
 

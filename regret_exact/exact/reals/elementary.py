@@ -112,7 +112,7 @@ def rounded_tail(x: Floats) -> Floats:
 
 @cache
 def _normal_table() -> Floats:
-    with flint.ctx.workprec(80):
+    with flint.precision(80):
         nodes = [flint.arb(k) / _NODES for k in range(_NODES * _FARTHEST + 1)]
         root, scale = flint.arb(2).sqrt(), (2 * flint.arb.pi()).rsqrt()
         rows = [((x / root).erfc() / 2, (-x * x / 2).exp() * scale) for x in nodes]

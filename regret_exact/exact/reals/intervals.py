@@ -171,7 +171,7 @@ class Intervals:
         if a.nonnegative and b.nonnegative:
             b = b.unless(b._low == 0)
             return _rising(np.divide, a._roundings + b._roundings, a, Intervals(b._high, b._low))
-        b = b.unless((b._low <= 0) & (b._high >= 0))
+        b = b.unless((b.lower <= 0) & (b.upper >= 0))
         return _rounded(lambda: _corners(np.divide, a, b))
 
     __radd__ = __add__

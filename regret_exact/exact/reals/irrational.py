@@ -64,7 +64,7 @@ class Irrational(Real):
     def enclosure(self, bits: int) -> Enclosure:
         precision = bits
         while precision <= 8 * max(bits, PRECISIONS[-1]):
-            with flint.ctx.workprec(precision + 16):
+            with flint.precision(precision + 16):
                 ball = to_ball(self)
             if ball.is_finite() and (ball.rel_accuracy_bits() >= bits or precision >= 8 * bits):
                 return Enclosure.from_ball(ball)
@@ -75,7 +75,7 @@ class Irrational(Real):
         if isinstance(other, Real) and not isinstance(other, Irrational):
             return super().side(other, bits)
         # What the two share cancels, so a difference that is far too small to write down shows.
-        with flint.ctx.workprec(bits):
+        with flint.precision(bits):
             gap = to_ball(self - other)
         return (gap > 0) - (gap < 0) or None
 
@@ -342,7 +342,7 @@ def _is_zero(x: Exact) -> bool:
 
 
 def _is_not_zero(polynomial: Coefficients, y: Base, bits: int) -> bool:
-    with flint.ctx.workprec(bits):
+    with flint.precision(bits):
         point = _monomial_ball(frozenset([(y, mpq(1))]), bits)
         terms = (to_ball(c) * point ** ball_of(order) for order, c in polynomial.items())
         return sum(terms, flint.arb(0)) != 0

@@ -39,7 +39,7 @@ def normal_probabilities(
     lead, variance = (
         flint.fmpq(*x.as_integer_ratio()) for x in (means[0] - means[1], sum(variances))
     )
-    with flint.ctx.workprec(BITS):
+    with flint.precision(BITS):
         z = lead / flint.arb(2 * variance).sqrt()
         if abs(z) > 100:  # The ends of a tighter enclosure would be fractions of any length.
             tail = Enclosure(Fraction(0), Fraction(1, 2**14_000))

@@ -161,12 +161,9 @@ def _tables(
 @cache
 def gauss_rule(points: int) -> Floats:
     """Its points and its weights on [0, 1], each rounded to the nearest float."""
-    while True:  # Another thread may lower FLINT's precision meanwhile.
-        with flint.ctx.workprec(100):
-            roots = (flint.arb.legendre_p_root(points, k, weight=True) for k in range(points))
-            rule = [((1 + point) / 2, weight / 2) for point, weight in roots]
-        if all(x.rel_accuracy_bits() > 70 for pair in rule for x in pair):
-            return np.array(rule, float).T
+    with flint.precision(100):
+        roots = (flint.arb.legendre_p_root(points, k, weight=True) for k in range(points))
+        return np.array([((1 + point) / 2, weight / 2) for point, weight in roots], float).T
 
 
 @partial(Loop, fastmath={"reassoc"})

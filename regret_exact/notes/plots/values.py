@@ -17,7 +17,7 @@ from regret_exact.exact.errors import InputError, Undefined
 from regret_exact.exact.gate import whole
 from regret_exact.exact.numbers import Number, Value
 from regret_exact.formulas.grammar import parse
-from regret_exact.formulas.tex import Symbols, tex
+from regret_exact.formulas.tex import Spellings, tex
 from regret_exact.model.bandit import Bandit
 from regret_exact.notes.plots.style import (
     Figure,
@@ -201,7 +201,7 @@ def _set(formula: str, look: Look) -> str:
         return look.words("Expected pseudo-regret")
     n = look.notation
     arm = {label: look.wording.index(at) for at, label in enumerate(look.wording.given_labels)}
-    symbols: Symbols = {
+    symbols: Spellings = {
         **arm,
         **{"T": n.horizon, "K": n.arms, "best_mean": n.best_mean},
         **{"pseudo_regret": n.pseudo(), "realized_regret": n.realized()},

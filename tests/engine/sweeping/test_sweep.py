@@ -9,6 +9,7 @@ from functools import partial
 from multiprocessing import get_context
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 from regret_exact import Bandit, Distribution, Enclosure, InputError, analyze, compare, tree
 from regret_exact import policies as P
 from regret_exact.engine.counts_law import CountsLaw
+from regret_exact.engine.sweeping.weights import Weights
 from regret_exact.policies.setting import Setting
 from tests.policies.cases import BANDITS, POLICIES, TWO, agree, runs_on, same_law
 
@@ -172,6 +174,8 @@ def test_a_score_is_needed_only_at_sums_that_can_occur():
 
 def test_floats_that_can_certify_nothing_are_refused():
     with pytest.raises(InputError, match="similar scale"):
+        Weights(np.ones(1), roundings=2**53).scale(0, 0)
+    with pytest.raises(InputError, match="too narrow"):
         _ = analyze(TWO, "GaussianThompson(sigma=1e-15)", 6).expected_counts
     with pytest.raises(InputError, match="Rescale"):
         analyze(Bandit.finite([0, 10**400], [[0.5, 0.5]] * 2), "GaussianThompson", 3)

@@ -239,3 +239,8 @@ def test_a_grid_gives_the_value_of_each_points_own_analysis(arithmetic):
                 assert found == expected, text
     with pytest.raises(Undefined, match="Condition on a pull"):
         grid.value("E(average(A))", grid.points[0])
+
+
+def test_a_divisor_that_rounding_may_have_kept_from_zero_is_not_trusted():
+    result = analyze(Bandit.bernoulli([0.5]), "Greedy", 1)
+    assert result.value("P(1e-300/(0 - exp(-708*count(A))) < -20000000)") == 1
