@@ -11,7 +11,7 @@ import numpy as np
 
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.reals import intervals
-from regret_exact.exact.reals.intervals import WHOLE_LIMIT, Intervals, Operand
+from regret_exact.exact.reals.intervals import LARGEST, WHOLE_LIMIT, Intervals, Operand
 from regret_exact.formulas.functions import HOLDS, Function
 from regret_exact.formulas.reading import Reading
 from regret_exact.formulas.tree import RELATIONS
@@ -153,7 +153,7 @@ def _ratios(above: Integers | int, below: Integers | int) -> Ratios:
 
 
 def _as_floats(integers: Integers) -> Intervals:
-    if integers.dtype != object:
+    if integers.dtype != object or abs(integers).max(initial=0) > LARGEST:
         return Intervals.of(integers)
     nearest = integers.astype(float)
     return Intervals(nearest, nearest, roundings=1)

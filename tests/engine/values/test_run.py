@@ -244,3 +244,10 @@ def test_a_grid_gives_the_value_of_each_points_own_analysis(arithmetic):
 def test_a_divisor_that_rounding_may_have_kept_from_zero_is_not_trusted():
     result = analyze(Bandit.bernoulli([0.5]), "Greedy", 1)
     assert result.value("P(1e-300/(0 - exp(-708*count(A))) < -20000000)") == 1
+
+
+def test_rewards_beyond_the_range_of_floats():
+    bandit = Bandit.finite([0, 10**400], [[0.5, 0.5]] * 2)
+    assert analyze(bandit, "uniform", 3).value("E(S(A))") * 4 == 3 * 10**400
+    with pytest.raises(InputError, match="too large for floats"):
+        analyze(bandit, "ucb1", 3, arithmetic="bounds").value("E(average(A))")
