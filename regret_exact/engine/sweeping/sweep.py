@@ -31,6 +31,8 @@ from regret_exact.policies.setting import Setting
 
 NUMBA_SECONDS, NUMBA_BYTES = 0.22, 1.5e8
 """What it costs to load compiled code."""
+COMPILING_SECONDS = 10
+"""What it may cost once, after an install. A job that fits its budget anyway does not risk that."""
 MEMORY_BYTES = 400
 """About what one of a policy's memories takes."""
 
@@ -96,6 +98,8 @@ def sweep(
 
 def _compiling_pays(seconds: float) -> bool:
     time_left, room_left = remaining()
+    if 2 * seconds < time_left < COMPILING_SECONDS:
+        return False
     return min(seconds, time_left / 2) > NUMBA_SECONDS and room_left > 2 * NUMBA_BYTES
 
 
