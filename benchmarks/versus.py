@@ -5,7 +5,7 @@
 Words select the jobs whose names contain one of them; an unknown word lists the names.
 Each side runs in a new process: first other problems as a warm-up, then the job. "First call"
 is the job in another new process, with nothing warmed up but the import of the package. A job
-whose first call is long is run only that once.
+whose first call is long is run only that once; of the others, the median of five is given.
 """
 
 import multiprocessing
@@ -147,6 +147,14 @@ def in_new_process(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
+def typical(*job):
+    """The median of five runs, if they are short."""
+    runs = [in_new_process(timed, *job)]
+    if runs[0][1] < LONG_SECONDS:
+        runs += [in_new_process(timed, *job) for _ in range(4)]
+    return sorted(runs, key=lambda run: run[1])[len(runs) // 2]
+
+
 def main(arguments):
     words = [word for word in arguments if word != "--no-peers"] or [""]
     if not (names := [name for name in JOBS if any(word in name for word in words)]):
@@ -156,10 +164,8 @@ def main(arguments):
     print("|---" * 8 + "|")
     for name in names:
         horizon, ours, peer_name, peer, agree = JOBS[name]
-        answer, first, memory = in_new_process(timed, ours, horizon, import_only)
-        seconds = first
-        if first < LONG_SECONDS:
-            answer, seconds, _ = in_new_process(timed, ours, horizon, warm_up)
+        answer, first, memory = typical(ours, horizon, import_only)
+        seconds = typical(ours, horizon, warm_up)[1] if first < LONG_SECONDS else first
         row = [name, f"{seconds:.3g}", f"{first:.3g}", f"{memory:.0f}", "", "", "", ""]
         if peer and "--no-peers" not in arguments:
             theirs, peer_seconds, peer_memory = in_new_process(

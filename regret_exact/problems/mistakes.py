@@ -31,6 +31,10 @@ from regret_exact.problems.claims import REGRETS, STATISTICS, in_words
 from regret_exact.problems.problem import Result
 
 MAX_WRONG_ARMS = 10
+CLIPPED = "Realized regret was clipped at zero, but can be negative."
+SHORTFALLS = (
+    "Each gap was multiplied by the number of rewards that fell short, not by the arm's count."
+)
 
 _Misreading: TypeAlias = tuple[str, str, Mapping[str, Formula]]
 """A name, an explanation, and what stands in place of each name; `gap` is of the arm `i`."""
@@ -74,7 +78,7 @@ def _misreadings(result: Result, formula: Formula) -> Iterator[_Misreading]:
     bandit = result.bandit
     clipped = {"realized_regret": parse("max(realized_regret, 0)")}
     if not bandit.is_symbolic:
-        yield "clipped", "Realized regret was clipped at zero, but can be negative.", clipped
+        yield "clipped", CLIPPED, clipped
     for asked, given in (REGRETS, REGRETS[::-1]):
         explanation = f"The {in_words(given)} was given in place of the {in_words(asked)}."
         if given not in names(formula):
@@ -84,11 +88,7 @@ def _misreadings(result: Result, formula: Formula) -> Iterator[_Misreading]:
         share = call("+", *(call("*", x, call("=", Name("i"), Text(a))) for a, x in shares.items()))
         gap = call("*", share, parse("gap(i)"))
         short = {"pseudo_regret": OverArms("sum", call("*", gap, parse("count(i)")), "i")}
-        explanation = (
-            "Each gap was multiplied by the number of rewards that fell short, "
-            "not by the arm's count."
-        )
-        yield "shortfalls", explanation, short | ({"gap": gap} if "count" in calls(formula) else {})
+        yield "shortfalls", SHORTFALLS, short | ({"gap": gap} if "count" in calls(formula) else {})
     rivals = [x for x in dict(zip(bandit.means, bandit.arms)).items() if x[0] != bandit.best_mean]
     for _, label in rivals[:MAX_WRONG_ARMS]:
         # Every gap falls by the gap of the arm that is taken for the best.

@@ -4,13 +4,19 @@ from fractions import Fraction
 from itertools import product
 from math import log, prod, sqrt
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from regret_exact import InputError
+import regret_exact
+from regret_exact import Bandit, InputError, analyze
+from regret_exact.engine.values.results import run_of
+from regret_exact.formulas.grammar import parse
 from regret_exact.notes import exercises
 from regret_exact.notes.sheets.kinds import KINDS
+from regret_exact.notes.sheets.regrets import _classic_errors
 from regret_exact.problems import example_files
+from regret_exact.problems.mistakes import mistakes
 from tests.notes.reading import false_links
 
 REGRETS = [x for x in KINDS if x not in ("next-choice", "posterior", "commit", "error")]
@@ -175,3 +181,18 @@ def test_refusals(options, message):
 def test_the_command_matches_python(run):
     text = run("exercises --seed 4 --kind path,counts --solutions").out
     assert text == exercises(4, None, ["path", "counts"], solutions=True).latex()
+
+
+@pytest.mark.parametrize("asked", [["pseudo_regret"], ["realized_regret"], None])
+def test_a_sheets_classic_errors_have_the_values_that_check_gives_them(asked):
+    bandit = Bandit.bernoulli([0.3, 0.7, 0.5])
+    path = regret_exact.Path(bandit, list("ABCCBB"), [1, 1, 0, 1, 1, 1])
+    result = path if asked else analyze(bandit, "ucb1", 5)
+    formulas = list(map(parse, asked or ["E(pseudo_regret)", "E(realized_regret)"]))
+    named = {(x.value, x.explanation[:3]) for f in formulas for x in mistakes(result, f)}
+    style = SimpleNamespace(indices=range(3), name="ABC".__getitem__, best_mean="", arms=str)
+    truth = run_of(result).value(formulas[0])
+    errors = list(_classic_errors(result, truth, asked == ["realized_regret"], style))
+    shared = {(x, why[:3]) for x, why in errors if "distance" not in why}
+    assert len(shared) >= 4
+    assert shared <= named

@@ -17,6 +17,7 @@ from regret_exact.notes.derivations.style import Style
 from regret_exact.notes.markup import literal
 from regret_exact.notes.sheets.exercise import DISTRACTORS, Exercise, Sheet
 from regret_exact.notes.wording import named
+from regret_exact.problems.mistakes import CLIPPED, SHORTFALLS
 from regret_exact.problems.problem import Result
 
 MAX_PLACES = 4
@@ -85,23 +86,20 @@ def _is_short(value: Value) -> TypeGuard[Fraction]:
 
 
 def _classic_errors(result: Result, truth: Value, realized: bool, style: Style) -> Slips:
+    """The named mistakes on a regret. Reading them as formulas would double a sheet's time."""
     bandit, best = result.bandit, result.bandit.best_mean
-    clipped = "Realized regret was clipped at zero, but can be negative."
-    short = (
-        "Each gap was multiplied by the number of rewards that fell short, not by the arm's count."
-    )
     if isinstance(result, Path) and realized:
-        yield max(result.realized_regret, Fraction(0)), clipped
+        yield max(result.realized_regret, Fraction(0)), CLIPPED
         yield result.pseudo_regret, "The pseudo-regret was given in place of the realized regret."
     elif isinstance(result, Path) and result.has_rewards:
         yield result.realized_regret, "The realized regret was given in place of the pseudo-regret."
         if rounds := list(zip(result.assignments, result.rewards or ())):
-            yield total(bandit.gaps[arm] for arm, y in rounds if y < best), short
+            yield total(bandit.gaps[arm] for arm, y in rounds if y < best), SHORTFALLS
     elif isinstance(result, Analysis):
         shares = (total(p for y, p in arm.possible if y < best) for arm in bandit.distributions)
-        yield total(map(mul, result.contributions, shares)), short
+        yield total(map(mul, result.contributions, shares)), SHORTFALLS
         if laws.is_numeric(result):
-            yield total(y * p for y, p in result.realized_regret.pmf.items() if y > 0), clipped
+            yield total(y * p for y, p in result.realized_regret.pmf.items() if y > 0), CLIPPED
     for mean, arm in dict(zip(bandit.means, style.indices)).items():
         if mean != best:
             taken = f"was taken as the best arm, but the largest mean is {style.best_mean}"
