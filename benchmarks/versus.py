@@ -128,6 +128,7 @@ def warm_up():
     laws("BayesOptimal(2, 1)", ["0.7", "0.2"], 70, "bounds")
     symbolic_regret(5)
     regret("Greedy", TEN, "bounds", 20)
+    time.sleep(0.3)  # BLAS's idle threads spin for a while, and would hold the second core.
 
 
 def import_only():

@@ -1,4 +1,4 @@
-"""The one place where kernels are compiled. Import it lazily, since Numba is slow to load."""
+"""The one place where Numba is loaded. Import it lazily, since that is slow."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import ParamSpec, TypeVar
 from regret_exact.exact.threads import COMPILATIONS, without_collections
 
 with without_collections():
-    from numba import njit
+    from numba import njit, types, uint64
     from numba.core.event import Event, Listener, register
+    from numba.extending import overload
+
+__all__ = ["kernel", "overload", "types", "uint64"]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import uint64
 
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, uint64
 from regret_exact.exact.numbers import Floats, Integers, Mask
 
 

@@ -8,9 +8,8 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import uint64
 
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, uint64
 from regret_exact.exact.numbers import Floats, Integers
 
 _Trimmed: TypeAlias = tuple[int, Floats]

@@ -12,7 +12,7 @@ from regret_exact.exact.budget import HUGE, Budget, Progress
 from regret_exact.exact.threads import COMPILATIONS
 from regret_exact.model.lattice import Lattice
 
-PILOT_SECONDS = 0.25
+PILOT_SECONDS = 0.2
 """So much work is simply done, to show how the job grows."""
 MEMORY_PILOT_SECONDS = 2.0
 """A policy's memory, such as a window, may need longer to show that it is bounded."""

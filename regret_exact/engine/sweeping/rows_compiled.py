@@ -6,11 +6,10 @@ Indices are unsigned, so that Numba need not allow for negative ones.
 from __future__ import annotations
 
 import numpy as np
-from numba import uint64
 from numpy.typing import NDArray
 
 from regret_exact.exact.budget import checkpoint
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, uint64
 from regret_exact.exact.numbers import Floats, Integers, Mask
 from regret_exact.exact.recycling import Recycler
 from regret_exact.model.lattice import Layer

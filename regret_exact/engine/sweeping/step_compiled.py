@@ -10,12 +10,11 @@ from collections.abc import Callable
 
 import gmpy2
 import numpy as np
-from numba import uint64
 
 from regret_exact.engine.sweeping.step import Shares, Step
 from regret_exact.engine.sweeping.words import Words, carried
 from regret_exact.exact.arrays import Array, objects
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, uint64
 from regret_exact.exact.numbers import Integers, Mask
 from regret_exact.exact.recycling import Recycler
 from regret_exact.exact.threads import Workers

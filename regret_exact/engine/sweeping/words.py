@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import gmpy2
 import numpy as np
-from numba import types, uint64
-from numba.extending import overload
 from numpy.typing import NDArray
 
 from regret_exact.exact.arrays import Array, objects
 from regret_exact.exact.budget import checkpoint
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, overload, types, uint64
 from regret_exact.exact.numbers import Integers
 from regret_exact.exact.threads import Workers
 

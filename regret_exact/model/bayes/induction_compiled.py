@@ -8,11 +8,10 @@ from fractions import Fraction
 from math import ldexp
 
 import numpy as np
-from numba import uint64
 
 from regret_exact.exact.arrays import Array
 from regret_exact.exact.budget import checked, checkpoint, paced
-from regret_exact.exact.compiling import kernel
+from regret_exact.exact.compiling import kernel, uint64
 from regret_exact.exact.enclosure import Enclosure
 from regret_exact.exact.numbers import Floats, Integers
 from regret_exact.exact.threads import CORES
