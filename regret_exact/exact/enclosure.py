@@ -85,7 +85,9 @@ class Enclosure:
         return hash((self.lower.numerator, self.upper.numerator))
 
     def __float__(self) -> float:
-        return float(self.midpoint)
+        # The midpoint, without the gcd that a fraction would take.
+        (a, b), (c, d) = self.lower.as_integer_ratio(), self.upper.as_integer_ratio()
+        return (a * d + c * b) / (2 * b * d)
 
     def __neg__(self) -> Enclosure:
         return Enclosure(-self.upper, -self.lower)
@@ -112,7 +114,7 @@ class Enclosure:
 
     def __truediv__(self, other: Enclosure | Fraction | int) -> Enclosure:
         other = Enclosure.of(other)
-        if 0 in other:
+        if other.lower <= 0 <= other.upper:
             raise ZeroDivisionError("The divisor's enclosure contains 0.")
         return self * Enclosure(1 / other.upper, 1 / other.lower)
 
