@@ -35,7 +35,7 @@ def compiled_is_loaded() -> bool:
 
 @contextmanager
 def without_collections() -> Iterator[None]:
-    """For loading a library, which makes no garbage. Looking for some is a quarter of the time."""
+    """For loading a library, which makes no garbage. Looking for some only slows that down."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

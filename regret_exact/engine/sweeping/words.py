@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from regret_exact.exact.arrays import Array, objects
+from regret_exact.exact.arrays import Array, objects, starts_of
 from regret_exact.exact.budget import checkpoint
 from regret_exact.exact.compiling import kernel, overload, types, uint64
 from regret_exact.exact.numbers import Integers
@@ -61,15 +62,15 @@ class Words:
         multipliers = Words.of(factors, self.bits, max(extra, 1)).values
         checkpoint(allocating=24 * size * (self.values.shape[1] + extra))
         halves = np.zeros((size, 2 * (self.values.shape[1] + extra)), np.uint64)
-        starts, bits = np.cumsum(lengths) - lengths, np.uint64(self.bits)
+        starts, bits = starts_of(lengths), np.uint64(self.bits)
 
-        def add(index: list[int]) -> None:
-            part = slice(cuts[index[0]], cuts[index[0] + 1])
-            stretches = starts[part], lengths[part], multipliers[part], places[part]
-            _overlay(halves, self.values, bits, *stretches)
+        def add(parts: list[slice]) -> None:
+            for part in parts:
+                stretches = starts[part], lengths[part], multipliers[part], places[part]
+                _overlay(halves, self.values, bits, *stretches)
 
         with Workers() as workers:
-            for _ in workers.in_batches(add, iter(range(len(cuts) - 1)), 1):
+            for _ in workers.in_batches(add, starmap(slice, pairwise(cuts)), 1):
                 checkpoint()
         return Words(halves[:, ::2] | halves[:, 1::2] << bits // 2, self.bits).integers()
 

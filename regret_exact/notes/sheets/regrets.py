@@ -86,7 +86,7 @@ def _is_short(value: Value) -> TypeGuard[Fraction]:
 
 
 def _classic_errors(result: Result, truth: Value, realized: bool, style: Style) -> Slips:
-    """The named mistakes on a regret. Reading them as formulas would double a sheet's time."""
+    """The named mistakes on a regret. Plain arithmetic is faster than reading formulas."""
     bandit, best = result.bandit, result.bandit.best_mean
     if isinstance(result, Path) and realized:
         yield max(result.realized_regret, Fraction(0)), CLIPPED
